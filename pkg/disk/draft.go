@@ -1,0 +1,110 @@
+package disk
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+)
+
+const draftSuffix = ".tmp"
+
+// Draft is a file under a temporary name. It stays locked, so that Sweep can
+// tell it from one that a dead process left.
+type Draft struct {
+	*bufio.Writer
+	disk       Disk
+	file       vfs.File
+	lock       io.Closer
+	temp, path string
+}
+
+// Create starts a file that will replace path when it is published.
+func Create(d Disk, path string) (*Draft, error) {
+	for {
+		temp := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"."+rand.Text()[:10]+draftSuffix)
+		file, err := d.Create(temp, vfs.WriteCategoryUnspecified)
+		if err != nil {
+			return nil, err
+		}
+		lock, err := d.TryFlock(temp, Exclusive)
+		if err == nil {
+			return &Draft{bufio.NewWriterSize(file, 32<<10), d, file, lock, temp, path}, nil
+		}
+		_ = file.Close()
+		// A sweep may take the file in the instant before it is locked.
+		if !errors.Is(err, ErrLocked) && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+}
+
+// Publish makes the file durable under its name: fsync, rename, folder fsync.
+func (d *Draft) Publish() error { return d.finish(true) }
+
+func (d *Draft) finish(durable bool) error {
+	defer d.Discard()
+	err := d.Flush()
+	if err == nil && durable {
+		err = d.file.Sync()
+	}
+	if err == nil {
+		err = d.disk.Rename(d.temp, d.path)
+	}
+	if err != nil {
+		return err
+	}
+	d.close()
+	if !durable {
+		return nil
+	}
+	return SyncFolder(d.disk, filepath.Dir(d.path))
+}
+
+// Discard drops the file, unless it was published.
+func (d *Draft) Discard() {
+	if d.file != nil {
+		_ = d.disk.Remove(d.temp)
+		d.close()
+	}
+}
+
+func (d *Draft) close() {
+	_, _ = d.file.Close(), d.lock.Close()
+	d.file = nil
+}
+
+// WriteFile replaces a file atomically and durably.
+func WriteFile(d Disk, path string, data []byte) error { return write(d, path, data, true) }
+
+// WriteVolatile replaces a file atomically; a power cut may leave it old, empty or absent.
+func WriteVolatile(d Disk, path string, data []byte) error { return write(d, path, data, false) }
+
+func write(d Disk, path string, data []byte, durable bool) error {
+	draft, err := Create(d, path)
+	if err != nil {
+		return err
+	}
+	_, _ = draft.Write(data) // finish reports the writer's error
+	return draft.finish(durable)
+}
+
+// Sweep deletes the drafts that dead processes left in a folder.
+func Sweep(d Disk, folder string) error {
+	names, err := d.List(folder)
+	for _, name := range names {
+		if !strings.HasPrefix(name, ".") || !strings.HasSuffix(name, draftSuffix) {
+			continue
+		}
+		path := filepath.Join(folder, name)
+		if lock, lockErr := d.TryFlock(path, Exclusive); lockErr == nil {
+			err = errors.Join(err, Remove(d, path), lock.Close())
+		}
+	}
+	return err
+}

@@ -1,0 +1,112 @@
+package hostdb
+
+// The small databases are pebble stores whose values are JSON. Each has the
+// key "version", its format version in decimal.
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"webindex/pkg/codec"
+	"webindex/pkg/disk"
+	"webindex/pkg/home"
+)
+
+// formatVersion is that of both small databases.
+const formatVersion = 1
+
+const versionKey = "version"
+
+// store is an open database; it reads its own writes, which all commit together.
+type store struct {
+	batch *pebble.Batch
+}
+
+// withStore locks and opens a database around use, and commits what use wrote unless it fails.
+// The lock is on the database's folder, since pebble admits one process at a time.
+func withStore(ctx context.Context, h *home.Home, name string, use func(store) error) (err error) {
+	dir := h.DB(name)
+	if err := disk.MakeFolder(h.Disk, dir); err != nil {
+		return err
+	}
+	lock, err := disk.Flock(ctx, h.Disk, dir, disk.Exclusive)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	options := disk.PebbleOptions(h.Disk)
+	options.MemTableSize, options.CacheSize = 1<<20, 8<<20
+	db, err := pebble.Open(dir, options)
+	if err != nil {
+		return fmt.Errorf("cannot open %s: %w", dir, err)
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	s := store{db.NewIndexedBatch()}
+	defer s.batch.Close()
+	if err := s.checkVersion(); err != nil {
+		return fmt.Errorf("%s: %w", dir, err)
+	}
+	if err := use(s); err != nil || s.batch.Empty() {
+		return err
+	}
+	return s.batch.Commit(pebble.Sync)
+}
+
+func (s store) checkVersion() error {
+	version, found, err := get[uint64](s, versionKey)
+	if err != nil {
+		return err
+	}
+	if !found {
+		return s.batch.Set([]byte(versionKey), strconv.AppendInt(nil, formatVersion, 10), nil)
+	}
+	return codec.CheckVersion(version, formatVersion)
+}
+
+func decode[T any](key, data []byte) (value T, err error) {
+	if err := json.Unmarshal(data, &value); err != nil {
+		return value, fmt.Errorf("%w: the record %q: %w", codec.ErrCorrupt, key, err)
+	}
+	return value, nil
+}
+
+func get[T any](s store, key string) (value T, found bool, err error) {
+	data, closer, err := s.batch.Get([]byte(key))
+	if errors.Is(err, pebble.ErrNotFound) {
+		return value, false, nil
+	} else if err != nil {
+		return value, false, err
+	}
+	defer closer.Close()
+	value, err = decode[T]([]byte(key), data)
+	return value, true, err
+}
+
+func put[T any](s store, key string, value T) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return s.batch.Set([]byte(key), data, nil)
+}
+
+func (s store) remove(key string) error { return s.batch.Delete([]byte(key), nil) }
+
+// scan gives the values of the keys with a prefix, in the keys' order.
+func scan[T any](s store, prefix string) (values []T, err error) {
+	keys, err := s.batch.NewIter(&pebble.IterOptions{LowerBound: []byte(prefix), UpperBound: []byte(prefix + "\xff")})
+	if err != nil {
+		return nil, err
+	}
+	for keys.First(); keys.Valid() && err == nil; keys.Next() {
+		var value T
+		value, err = decode[T](keys.Key(), keys.Value())
+		values = append(values, value)
+	}
+	return values, errors.Join(err, keys.Close())
+}

@@ -1,0 +1,98 @@
+package program
+
+import (
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+	"sync/atomic"
+	"unicode"
+
+	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
+
+	"webindex/pkg/home"
+)
+
+// Run is one run of a command: its flags, arguments and context, its home and its log.
+type Run struct {
+	*cli.Context
+	Home *home.Home
+	// Log takes Info for what -v shows and -l keeps, and Debug for what only both together keep.
+	Log *slog.Logger
+	// Terminal is whether a person is watching; else a pipeline program that succeeds prints nothing.
+	Terminal bool
+
+	name    string
+	file    *slog.Logger
+	partial atomic.Bool
+}
+
+// Action opens the home and the log around a command.
+func Action(act func(*Run) error) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		h, err := home.Open(c.String("home"))
+		if err != nil {
+			return err
+		}
+		r := &Run{Context: c, Home: h, Terminal: IsTerminal(os.Stdout), name: c.App.Name}
+		if err := r.openLog(); err != nil {
+			return err
+		}
+		if err = act(r); err != nil {
+			r.file.Error(err.Error())
+		} else if r.partial.Load() {
+			err = ExitStatus(ExitPartial)
+		}
+		return err
+	}
+}
+
+// IsTerminal reports whether f is a terminal.
+func IsTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+// Problem names a site, peer or file that failed while the rest goes on; the
+// run then ends with exit status 3. It is safe for concurrent use.
+func (r *Run) Problem(err error) {
+	r.partial.Store(true)
+	r.file.Warn(err.Error())
+	fmt.Fprintf(os.Stderr, "%s: %s\n", r.name, Printable(strings.ReplaceAll(err.Error(), "\n", "; ")))
+}
+
+// Printf prints one line of a command's output.
+func (r *Run) Printf(format string, args ...any) {
+	fmt.Println(Printable(fmt.Sprintf(format, args...)))
+}
+
+// Summary is Printf on a terminal; it is always logged.
+func (r *Run) Summary(format string, args ...any) {
+	if !r.Terminal {
+		r.Log.Info(fmt.Sprintf(format, args...))
+		return
+	}
+	r.file.Info(fmt.Sprintf(format, args...))
+	r.Printf(format, args...)
+}
+
+// PrintJSON prints a command's report for --json.
+func PrintJSON[T any](report T) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(report)
+}
+
+// Printable keeps crawled or typed text from acting on a terminal: it replaces
+// control characters, line breaks among them, and marks that reorder text.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n' || r == '\t' || r == '\r':
+			return ' '
+		case unicode.IsControl(r) || r >= '\u202a' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069':
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}

@@ -1,0 +1,71 @@
+package spool
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"webindex/pkg/disk"
+	"webindex/pkg/site"
+)
+
+// Stage is a program of the pipeline.
+type Stage string
+
+// The stages.
+const (
+	Retrieving Stage = "retrieve"
+	Parsing    Stage = "parse"
+	Updating   Stage = "update"
+)
+
+// Progress is how far a stage has come with one crawl of a site. It is for display, and decides nothing.
+type Progress struct {
+	Site    site.ID   `json:"site"`
+	Root    site.URL  `json:"root"`
+	Crawl   uint32    `json:"crawl"`
+	Stage   Stage     `json:"stage"`
+	Started time.Time `json:"started"`
+	At      time.Time `json:"at"` // a running retrieve reports at least every ProgressInterval
+	Done    bool      `json:"done"`
+
+	Pages    int           `json:"pages"`            // URLs fetched or, by update, merged
+	Queued   int           `json:"queued,omitempty"` // URLs still to fetch
+	Errors   int           `json:"errors,omitempty"`
+	Words    int64         `json:"words,omitempty"` // indexed by update
+	LastPage site.URL      `json:"last_page,omitempty"`
+	Delay    site.Duration `json:"delay,omitempty"`   // in force between requests
+	Problem  string        `json:"problem,omitempty"` // why the crawl failed or was cut short
+}
+
+// ProgressInterval is the longest that a running crawl stays silent.
+const ProgressInterval = 10 * time.Second
+
+// Report implements Spool.
+func (f *Folder) Report(_ context.Context, p Progress) error {
+	data, err := json.Marshal(p)
+	if err != nil {
+		return err
+	}
+	return disk.WriteVolatile(f.disk, f.path(progressFolder, fmt.Sprintf("%06d.%s", p.Site, p.Stage)), data)
+}
+
+// Progress implements Spool.
+func (f *Folder) Progress(context.Context) ([]Progress, error) {
+	files, err := f.disk.List(f.path(progressFolder))
+	slices.Sort(files)
+	var all []Progress
+	for _, file := range files {
+		if strings.HasPrefix(file, ".") {
+			continue
+		}
+		var p Progress
+		if data, err := disk.ReadFile(f.disk, f.path(progressFolder, file)); err == nil && json.Unmarshal(data, &p) == nil {
+			all = append(all, p)
+		}
+	}
+	return all, err
+}
