@@ -31,7 +31,7 @@ func (r *Run) openLog() error {
 	r.Log = r.file
 	// With a log, -v off a terminal only makes the log fuller, so that cron sends no mail.
 	if r.Bool("verbose") && (path == "" || r.Terminal) {
-		r.Log = slog.New(slog.NewMultiHandler(r.file.Handler(), slog.NewTextHandler(os.Stderr, nil)))
+		r.Log = slog.New(slog.NewMultiHandler(r.file.Handler(), slog.NewTextHandler(stderrOf{r}, nil)))
 	}
 	return nil
 }
@@ -52,3 +52,8 @@ func (l *logFile) Write(line []byte) (int, error) {
 	n, err := f.Write(line)
 	return n, errors.Join(err, f.Close())
 }
+
+// stderrOf follows changes to Run.Stderr.
+type stderrOf struct{ run *Run }
+
+func (s stderrOf) Write(line []byte) (int, error) { return s.run.Stderr.Write(line) }

@@ -3,6 +3,7 @@ package program
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"strings"
@@ -23,6 +24,8 @@ type Run struct {
 	Log *slog.Logger
 	// Terminal is whether a person is watching; else a pipeline program that succeeds prints nothing.
 	Terminal bool
+	// Stderr takes problems and -v's lines; a progress meter may put itself here.
+	Stderr io.Writer
 
 	name    string
 	file    *slog.Logger
@@ -36,7 +39,7 @@ func Action(act func(*Run) error) cli.ActionFunc {
 		if err != nil {
 			return err
 		}
-		r := &Run{Context: c, Home: h, Terminal: IsTerminal(os.Stdout), name: c.App.Name}
+		r := &Run{Context: c, Home: h, Terminal: IsTerminal(os.Stdout), Stderr: os.Stderr, name: c.App.Name}
 		if err := r.openLog(); err != nil {
 			return err
 		}
@@ -57,7 +60,7 @@ func IsTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 func (r *Run) Problem(err error) {
 	r.partial.Store(true)
 	r.file.Warn(err.Error())
-	fmt.Fprintf(os.Stderr, "%s: %s\n", r.name, Printable(strings.ReplaceAll(err.Error(), "\n", "; ")))
+	fmt.Fprintf(r.Stderr, "%s: %s\n", r.name, Printable(strings.ReplaceAll(err.Error(), "\n", "; ")))
 }
 
 // Printf prints one line of a command's output.
@@ -81,6 +84,14 @@ func PrintJSON[T any](report T) error {
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(report)
+}
+
+// Count writes a number with its noun, which takes an s unless the number is 1.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // Printable keeps crawled or typed text from acting on a terminal: it replaces

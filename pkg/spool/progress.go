@@ -44,6 +44,24 @@ type Progress struct {
 // ProgressInterval is the longest that a running crawl stays silent.
 const ProgressInterval = 10 * time.Second
 
+// Running reports whether this is the record of a crawl that is under way, and not of one that was killed.
+func (p Progress) Running(now time.Time) bool {
+	return p.Stage == Retrieving && !p.Done && now.Sub(p.At) < 3*ProgressInterval
+}
+
+// Rate is the number of pages a second so far.
+func (p Progress) Rate() float64 {
+	return float64(p.Pages) / max(p.At.Sub(p.Started).Seconds(), 0.1)
+}
+
+// Left is how long the queued URLs will take; more may be found on the way.
+func (p Progress) Left() time.Duration {
+	if p.Pages == 0 {
+		return time.Duration(p.Queued) * p.Delay.Std()
+	}
+	return time.Duration(p.Queued) * max(p.At.Sub(p.Started)/time.Duration(p.Pages), p.Delay.Std())
+}
+
 // Report implements Spool.
 func (f *Folder) Report(_ context.Context, p Progress) error {
 	data, err := json.Marshal(p)
