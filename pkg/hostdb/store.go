@@ -1,7 +1,7 @@
 package hostdb
 
-// The small databases are pebble stores whose values are JSON. Each has the
-// key "version", its format version in decimal.
+// The small databases are pebble stores whose values are JSON unless their key
+// lists say otherwise. Each has the key "version", its format version in decimal.
 
 import (
 	"context"
@@ -51,9 +51,18 @@ func withStore(ctx context.Context, h *home.Home, name string, use func(store) e
 	if err := s.checkVersion(); err != nil {
 		return fmt.Errorf("%s: %w", dir, err)
 	}
-	if err := use(s); err != nil || s.batch.Empty() {
+	if err := use(s); err != nil {
 		return err
 	}
+	return s.commit()
+}
+
+// commit makes what was written durable; the store stays in use.
+func (s store) commit() error {
+	if s.batch.Empty() {
+		return nil
+	}
+	defer s.batch.Reset()
 	return s.batch.Commit(pebble.Sync)
 }
 
@@ -75,38 +84,62 @@ func decode[T any](key, data []byte) (value T, err error) {
 	return value, nil
 }
 
-func get[T any](s store, key string) (value T, found bool, err error) {
+// raw gives a key's value, or nil if it is absent.
+func (s store) raw(key string) ([]byte, error) {
 	data, closer, err := s.batch.Get([]byte(key))
 	if errors.Is(err, pebble.ErrNotFound) {
-		return value, false, nil
+		return nil, nil
 	} else if err != nil {
-		return value, false, err
+		return nil, err
 	}
 	defer closer.Close()
+	return append([]byte{}, data...), nil
+}
+
+func get[T any](s store, key string) (value T, found bool, err error) {
+	data, err := s.raw(key)
+	if data == nil {
+		return value, false, err
+	}
 	value, err = decode[T]([]byte(key), data)
 	return value, true, err
 }
+
+func (s store) set(key string, data []byte) error { return s.batch.Set([]byte(key), data, nil) }
 
 func put[T any](s store, key string, value T) error {
 	data, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
-	return s.batch.Set([]byte(key), data, nil)
+	return s.set(key, data)
 }
 
-func (s store) remove(key string) error { return s.batch.Delete([]byte(key), nil) }
+func (s store) remove(keys ...string) (err error) {
+	for _, key := range keys {
+		err = errors.Join(err, s.batch.Delete([]byte(key), nil))
+	}
+	return err
+}
+
+// each visits the keys with a prefix, less that prefix, in order, until visit says false. The prefix ends in a slash.
+func (s store) each(prefix string, visit func(rest, value []byte) (more bool, err error)) error {
+	keys, err := s.batch.NewIter(&pebble.IterOptions{LowerBound: []byte(prefix), UpperBound: []byte(prefix[:len(prefix)-1] + "0")})
+	if err != nil {
+		return err
+	}
+	for more := keys.First(); more && err == nil; more = more && keys.Next() {
+		more, err = visit(keys.Key()[len(prefix):], keys.Value())
+	}
+	return errors.Join(err, keys.Close())
+}
 
 // scan gives the values of the keys with a prefix, in the keys' order.
 func scan[T any](s store, prefix string) (values []T, err error) {
-	keys, err := s.batch.NewIter(&pebble.IterOptions{LowerBound: []byte(prefix), UpperBound: []byte(prefix + "\xff")})
-	if err != nil {
-		return nil, err
-	}
-	for keys.First(); keys.Valid() && err == nil; keys.Next() {
-		var value T
-		value, err = decode[T](keys.Key(), keys.Value())
+	err = s.each(prefix, func(rest, data []byte) (bool, error) {
+		value, err := decode[T](append([]byte(prefix), rest...), data)
 		values = append(values, value)
-	}
-	return values, errors.Join(err, keys.Close())
+		return true, err
+	})
+	return values, err
 }

@@ -1,0 +1,172 @@
+package operate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"webindex/pkg/hostdb"
+	"webindex/pkg/site"
+	"webindex/pkg/spelling"
+)
+
+// Status is how a site is doing.
+type Status string
+
+// The statuses. Stale is never a site's status, since a failing site may be stale too, but filters take it.
+const (
+	Active   Status = "active"
+	Failing  Status = "failing"
+	Disabled Status = "disabled"
+	Removing Status = "being removed"
+	Stale    Status = "stale"
+)
+
+// ParseStatus reads a status as a person types it.
+func ParseStatus(typed string) (Status, error) {
+	known := []string{string(Active), string(Failing), string(Disabled), string(Removing), string(Stale)}
+	name := strings.ToLower(strings.ReplaceAll(strings.TrimSpace(typed), "-", " "))
+	if name == "removing" {
+		return Removing, nil
+	}
+	if !slices.Contains(known, name) {
+		return "", mistakef("there is no status %q; %s", typed, spelling.Suggest(name, known))
+	}
+	return Status(name), nil
+}
+
+// Summary is a site's line in the list of sites.
+type Summary struct {
+	ID     site.ID         `json:"id"`
+	URL    site.URL        `json:"url"`
+	Status Status          `json:"status"`
+	Source hostdb.PeerName `json:"source,omitempty"`
+	Pages  int             `json:"pages"`
+
+	LastCrawl   time.Time     `json:"last_crawl,omitzero"`
+	LastSuccess time.Time     `json:"last_success,omitzero"`
+	NextCrawl   time.Time     `json:"next_crawl,omitzero"` // zero if the site is not crawled here
+	Due         bool          `json:"due"`
+	Every       site.Duration `json:"every"`
+	// Stale says that no crawl has succeeded for two intervals.
+	Stale bool `json:"stale"`
+	// Needs is how long a crawl takes at the site's delay, where that is longer than its interval.
+	Needs     site.Duration `json:"needs,omitempty"`
+	Failures  int           `json:"failures,omitempty"`
+	LastError string        `json:"last_error,omitempty"`
+	Cut       string        `json:"cut,omitempty"`
+	Held      int           `json:"held,omitempty"`
+	Private   bool          `json:"private,omitempty"`
+	Promoted  bool          `json:"promoted,omitempty"`
+}
+
+// leastStaleAge keeps a site with a short interval from looking stale between two runs of cron.
+const leastStaleAge = 2 * time.Hour
+
+func summarize(host *hostdb.Host, settings site.Settings, now time.Time) Summary {
+	health := host.Health
+	s := Summary{
+		ID: host.ID, URL: host.Root, Status: Active, Source: host.Source, Pages: host.Holdings.Pages,
+		LastCrawl: health.LastCrawl, LastSuccess: health.LastSuccess, Every: settings.Every,
+		Failures: health.Failures, LastError: health.LastError, Cut: health.Cut,
+		Private: settings.Private, Promoted: host.Promoted,
+	}
+	if host.Accepted < host.Holdings.HeldCrawl {
+		s.Held = host.Holdings.Held
+	}
+	switch {
+	case host.Removing:
+		s.Status = Removing
+	case host.Disabled:
+		s.Status = Disabled
+	case health.Failures > 0:
+		s.Status = Failing
+	}
+	if host.Removing || host.Disabled || host.Source != "" {
+		return s
+	}
+	s.Due = host.Due(settings.Every, now)
+	if s.NextCrawl = host.Next(settings.Every, now).UTC(); s.Due {
+		s.NextCrawl = now.UTC().Truncate(time.Second)
+	}
+	s.Stale = now.Sub(cmp.Or(health.LastSuccess, host.Added)) > max(2*settings.Every.Std(), leastStaleAge)
+	requests := max(health.Requests, host.Holdings.Pages)
+	if needs := max(settings.Delay, health.Delay).Std() * time.Duration(requests/settings.Connections); needs > settings.Every.Std() && settings.Every > 0 {
+		s.Needs = site.Duration(needs.Round(time.Second))
+	}
+	return s
+}
+
+// Warnings says, in a few words each, what about the site needs the operator.
+func (s Summary) Warnings() []string {
+	var warnings []string
+	if s.Stale {
+		warnings = append(warnings, "STALE")
+	}
+	if s.Failures > 0 {
+		warnings = append(warnings, fmt.Sprintf("%s: %s", Count(s.Failures, "failure"), s.LastError))
+	}
+	if s.Held > 0 {
+		warnings = append(warnings, Count(s.Held, "removal")+" held")
+	}
+	if s.Needs > 0 {
+		warnings = append(warnings, fmt.Sprintf("cannot finish within its interval (needs %s, has %s)", s.Needs, s.Every))
+	}
+	if s.Cut != "" {
+		warnings = append(warnings, "cut short: "+s.Cut)
+	}
+	return warnings
+}
+
+// Filter picks sites for the list. The zero value picks all.
+type Filter struct {
+	Domains []string // domains, groups and folders, as typed
+	Status  Status
+}
+
+// List gives the sites that the filter picks, by address.
+func (o Operator) List(ctx context.Context, filter Filter) ([]Summary, error) {
+	picked, err := o.selection(filter.Domains)
+	if err != nil {
+		return nil, err
+	}
+	roster, err := o.roster(ctx)
+	if err != nil {
+		return nil, err
+	}
+	list, now := []Summary{}, time.Now()
+	for _, host := range roster.Hosts {
+		current, _ := roster.Site(host.ID)
+		s := summarize(host, current.Settings, now)
+		if picked.Holds(host.Root) && (filter.Status == "" || filter.Status == s.Status || filter.Status == Stale && s.Stale) {
+			list = append(list, s)
+		}
+	}
+	slices.SortStableFunc(list, func(a, b Summary) int {
+		return cmp.Or(cmp.Compare(a.URL.TwinHost(), b.URL.TwinHost()), cmp.Compare(a.URL.Path(), b.URL.Path()))
+	})
+	return list, nil
+}
+
+// selection reads typed domains and groups; none means all.
+func (o Operator) selection(typed []string) (site.Selection, error) {
+	if len(typed) == 0 {
+		return site.Selection{All: true}, nil
+	}
+	picked, err := o.Home.Settings.Groups.Select(typed...)
+	if err != nil {
+		return picked, Mistake{err}
+	}
+	return picked, nil
+}
+
+func (o Operator) roster(ctx context.Context) (roster *hostdb.Roster, err error) {
+	err = hostdb.With(ctx, o.Home, func(db *hostdb.Hosts) error {
+		roster, err = db.Roster()
+		return err
+	})
+	return roster, err
+}
