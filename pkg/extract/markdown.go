@@ -1,0 +1,48 @@
+package extract
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"sync"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	goldhtml "github.com/yuin/goldmark/renderer/html"
+	"golang.org/x/net/html"
+)
+
+// The HTML within Markdown is kept, since it is read as a page and never shown.
+var markdown = sync.OnceValue(func() goldmark.Markdown {
+	return goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough),
+		goldmark.WithRendererOptions(goldhtml.WithUnsafe()))
+})
+
+var (
+	frontMatter = regexp.MustCompile(`^(?:---|\+\+\+)[ \t]*\r?\n([\w-]+ ?[:=](?s:.*?))\n(?:---|\+\+\+|\.\.\.)[ \t]*(?:\r?\n|$)`)
+	frontField  = regexp.MustCompile(`(?m)^(title|description|keywords|language|date) ?[:=][ \t]*["'\[]?(.*?)["'\]]?[ \t]*\r?$`)
+)
+
+// renderMarkdown turns Markdown into HTML, and its front matter into a title
+// and meta tags. It reports false for a text past the limits.
+func renderMarkdown(text []byte) (source, bool) {
+	if len(text) > maxMarkdown {
+		return source{}, false
+	}
+	var out bytes.Buffer
+	if front := frontMatter.FindSubmatch(text); front != nil {
+		text = text[len(front[0]):]
+		for _, field := range frontField.FindAllSubmatch(front[1], -1) {
+			if name, value := string(field[1]), html.EscapeString(string(field[2])); name == "title" {
+				fmt.Fprintf(&out, "<title>%s</title>", value)
+			} else {
+				fmt.Fprintf(&out, `<meta name="%s" content="%s">`, name, value)
+			}
+		}
+	}
+	out.WriteString("<article>")
+	if err := markdown().Convert(text, &out); err != nil {
+		return source{}, false
+	}
+	return source{text: out.Bytes()}, true
+}

@@ -1,0 +1,111 @@
+package markup
+
+import (
+	"strings"
+
+	"golang.org/x/net/html/atom"
+)
+
+// Traits say how a browser parses and lays out an element.
+type Traits uint16
+
+// The traits.
+const (
+	Block    Traits = 1 << iota // separates words
+	Void                        // has no content and no end tag
+	Heading                     // h1 to h6
+	Emphasis                    // makes its text stand out
+	Phrase                      // inline, and changes nothing about its text
+	Unseen                      // its content is not shown as text
+	rawText                     // its content is not markup
+	special                     // an inline element's end tag does not close it
+	closesP                     // its start tag ends an open paragraph
+	boundary                    // end tags within it, but a table's, close nothing outside it
+	tablePart
+)
+
+// Element is a kind of HTML element. Those that are not in the table share one, whose Atom is 0.
+type Element struct {
+	Atom   atom.Atom
+	Traits Traits
+	index  uint8
+	length uint8
+	key    uint64
+}
+
+// Is reports whether the element has any of the traits.
+func (e *Element) Is(traits Traits) bool { return e.Traits&traits != 0 }
+
+const flow = Block | special | closesP
+
+var elementTraits = []struct {
+	traits Traits
+	names  string
+}{
+	{flow, "address article aside blockquote center dd details dialog dir div dl dt fieldset figcaption figure " +
+		"footer form header hgroup li listing main menu nav ol p pre search section summary ul"},
+	{flow | Heading, "h1 h2 h3 h4 h5 h6"},
+	{flow | Void, "hr"},
+	{flow | rawText, "plaintext xmp"},
+	{flow | boundary | tablePart, "table"},
+	{Block | special | tablePart, "tbody tfoot thead tr"},
+	{Block | special | tablePart | boundary, "caption td th"},
+	{Block | special | boundary, "marquee object applet"},
+	{Block | special, "button select"},
+	{Block, "legend optgroup option frameset"},
+	{Block | Void, "br"},
+	{Void, "area base basefont col embed frame img image input keygen link meta param source track wbr"},
+	{Emphasis, "b dfn em i strong"},
+	{Phrase, "abbr acronym bdi bdo big cite code del font ins kbd mark nobr q s samp small span strike sub sup time tt u var"},
+	{Unseen | rawText, "iframe noembed script style textarea title"},
+	{Unseen | special | boundary, "template"},
+	{Unseen | special, "noframes"},
+	{Unseen, "annotation audio canvas datalist desc rp rt video"},
+	{special, "noscript"},
+	{0, "a body head html label math svg"},
+}
+
+// Elements are found by the first eight bytes of their name, in an open-addressed table.
+var (
+	elements     [512]Element
+	otherElement Element
+)
+
+func init() {
+	index := uint8(0)
+	for _, group := range elementTraits {
+		for name := range strings.FieldsSeq(group.names) {
+			index++
+			key, _ := nameKey([]byte(name))
+			at := slot(key)
+			for elements[at].key != 0 {
+				at = (at + 1) % len(elements)
+			}
+			elements[at] = Element{atom.Lookup([]byte(name)), group.traits, index, uint8(len(name)), key}
+		}
+	}
+}
+
+func slot(key uint64) int { return int(key * 0x9e3779b97f4a7c15 >> 55) }
+
+// nameKey reads the tag name that starts b, and gives its length and its first bytes in lower case.
+func nameKey(b []byte) (key uint64, length int) {
+	for length < len(b) && class[b[length]]&endsName == 0 {
+		if length < 8 {
+			key = key<<8 | uint64(b[length]|0x20)
+		}
+		length++
+	}
+	return key, length
+}
+
+// lookup gives the element whose name starts b, and the name's length.
+func lookup(b []byte) (*Element, int) {
+	key, length := nameKey(b)
+	for at := slot(key); elements[at].key != 0; at = (at + 1) % len(elements) {
+		if e := &elements[at]; e.key == key && int(e.length) == length && (length <= 8 || Equal(b[:length], e.Atom.String())) {
+			return e, length
+		}
+	}
+	return &otherElement, length
+}

@@ -1,0 +1,81 @@
+package extract
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/atom"
+	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding"
+
+	"webindex/pkg/extract/markup"
+	"webindex/pkg/page"
+)
+
+// source is a body as valid UTF-8.
+type source struct {
+	text   []byte
+	syntax markup.Syntax
+	// legacy is the body's encoding, unless that is one of Unicode's.
+	legacy encoding.Encoding
+}
+
+const (
+	byteOrderMark   = "\ufeff"
+	defaultEncoding = "windows-1252"
+)
+
+// decode gives the body of a response of a textual type.
+func (r *Response) decode(t page.Type) source {
+	contentType := r.Header.Get("Content-Type")
+	s := source{text: r.Body}
+	if t == page.HTML {
+		s.syntax = markup.Syntax(strings.HasSuffix(mediaOf(contentType), "xml"))
+	}
+	start := r.Body
+	if t != page.HTML {
+		start = start[:min(len(start), len(byteOrderMark))] // a meta tag in plain text declares nothing
+	}
+	enc, name, certain := charset.DetermineEncoding(start, contentType)
+	valid := utf8.Valid(r.Body)
+	if !certain && name == defaultEncoding {
+		if valid {
+			name = "utf-8"
+		} else if t == page.HTML {
+			enc, name = lateEncoding(r.Body)
+		}
+	}
+	if name != "utf-8" {
+		// Decoders put U+FFFD for what they cannot read, and so do not fail.
+		s.text, _ = enc.NewDecoder().Bytes(r.Body)
+	} else if !valid {
+		s.text = bytes.ToValidUTF8(r.Body, []byte("\ufffd"))
+	}
+	if !strings.HasPrefix(name, "utf-") {
+		s.legacy = enc
+	}
+	s.text = bytes.TrimPrefix(s.text, []byte(byteOrderMark))
+	return s
+}
+
+var xmlEncoding = regexp.MustCompile(`^<\?xml[^>]*encoding\s*=\s*["']([^"'>]+)`)
+
+// lateEncoding finds the declarations that browsers obey and package charset
+// does not see: XML's, and a meta tag past the first 1,024 bytes.
+func lateEncoding(body []byte) (encoding.Encoding, string) {
+	var t markup.Token
+	for tags := markup.Skim(body, markup.HTML); tags.Next(&t); {
+		if t.Kind == markup.StartTag && t.Atom == atom.Meta && bytes.Contains(bytes.ToLower(t.Data), []byte("charset")) {
+			enc, name, _ := charset.DetermineEncoding(body[t.Offset:], "")
+			return enc, name
+		}
+	}
+	if declared := xmlEncoding.FindSubmatch(body); declared != nil {
+		if enc, name := charset.Lookup(string(declared[1])); enc != nil && !strings.HasPrefix(name, "utf-16") {
+			return enc, name
+		}
+	}
+	return charset.Lookup(defaultEncoding)
+}
