@@ -1,8 +1,8 @@
 // Package index answers: which pages hold these terms, and where?
 //
 // The index lives in a pebble database that its caller owns. Pages are written
-// into immutable segments, each an ingested table; link text goes into a second
-// family of segments over the same page ids, so that it can be replaced alone.
+// into immutable segments, each an ingested table; link text goes into other
+// families of segments over the same page ids, so that it can be replaced alone.
 // A row per page says which segment holds its current version, and what ranking
 // needs to know about it. Only the rows and the list of segments are written by batch.
 package index
@@ -36,6 +36,17 @@ type Document struct {
 	// Text is nil or empty for a file that is found by its URL and link text alone.
 	Text *page.Text
 }
+
+// Family is a part of what a page is found by. Each has segments of its own. The numbers are stored.
+type Family uint8
+
+// The families.
+const (
+	Content    Family = iota // the page's own text and URL
+	InnerLinks               // the text of links from its own site
+	OuterLinks               // the text of links from other sites
+	families
+)
 
 // LinkText is what some links to a page say.
 type LinkText struct {

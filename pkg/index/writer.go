@@ -3,6 +3,7 @@ package index
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -24,11 +25,18 @@ func OpenWriter(ctx context.Context, db *pebble.DB, options Options) (*Writer, e
 // Put adds or replaces a page; its link text and standing stay. The caller must not change doc.Text afterwards.
 func (w *Writer) Put(doc Document) error { return errors.ErrUnsupported }
 
-// SetLinkText replaces the text of the links to a page, before or after its Put. It does nothing if that is unchanged.
-func (w *Writer) SetLinkText(id PageID, texts []LinkText) error { return errors.ErrUnsupported }
+// SetLinkText replaces the text of the InnerLinks or OuterLinks to a page, before or after its Put. It does nothing if that is unchanged.
+func (w *Writer) SetLinkText(id PageID, from Family, texts []LinkText) error {
+	return errors.ErrUnsupported
+}
 
 // SetStanding replaces a page's standing, before or after its Put. It does nothing if that is unchanged.
 func (w *Writer) SetStanding(id PageID, standing Standing) error { return errors.ErrUnsupported }
+
+// Relabel replaces the date and flags that a page was Put with, and costs no indexing.
+func (w *Writer) Relabel(id PageID, modified time.Time, flags page.Flags) error {
+	return errors.ErrUnsupported
+}
 
 // Delete removes a page with its link text and standing, if there is one.
 func (w *Writer) Delete(id PageID) error { return errors.ErrUnsupported }
