@@ -12,7 +12,7 @@ func spell(parsed *whatwg.Url) (URL, bool) {
 	if scheme != "http" && scheme != "https" {
 		return "", false
 	}
-	host := strings.TrimSuffix(parsed.Hostname(), ".")
+	host := strings.TrimRight(parsed.Hostname(), ".")
 	if host == "" {
 		return "", false
 	}

@@ -54,8 +54,9 @@ func Parse(typed string) (URL, error) {
 		if name == "http" || name == "https" {
 			return fail("its scheme is not followed by ://")
 		}
-		_, plain := URL("http://" + name + "/").Addr()
-		if parsed.Port() == "443" || parsed.Port() == "" && !plain && name != "localhost" && !strings.Contains(full, ":80") {
+		authority := URL(full + "/")
+		_, isAddr := URL("http://" + name + "/").Addr()
+		if parsed.Port() == "443" || authority.Host() == authority.Hostname() && !isAddr && name != "localhost" {
 			parsed.SetProtocol("https")
 		}
 	}

@@ -1,6 +1,7 @@
 package spool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,6 +54,10 @@ func parseName(text string) (Name, bool) {
 	return name, name.String() == text
 }
 
+func isWARC(file string) bool {
+	return file[0] != '.' && (strings.HasSuffix(file, ".warc") || strings.HasSuffix(file, ".warc.gz") || strings.HasSuffix(file, ".warc.zst"))
+}
+
 func gone(name Name, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s: %w", name, ErrGone)
@@ -74,14 +79,16 @@ func (f *Folder) List(_ context.Context, kind Kind) ([]Name, error) {
 	files, err := f.disk.List(f.dir)
 	var names []Name
 	for _, file := range files {
-		if !strings.HasSuffix(file, string(kind)) {
+		if !strings.Contains(file, string(kind)) {
 			continue
 		}
 		if name, ok := parseName(file); ok && name.Kind == kind {
 			names = append(names, name)
+		} else if kind == Dump && isWARC(file) {
+			names = append(names, Name{Kind: Dump, Stray: file})
 		}
 	}
-	slices.SortFunc(names, func(a, b Name) int { return a.Compare(b.Stamp) })
+	slices.SortFunc(names, func(a, b Name) int { return cmp.Or(a.Compare(b.Stamp), cmp.Compare(a.Stray, b.Stray)) })
 	return names, err
 }
 

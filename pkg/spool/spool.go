@@ -50,12 +50,17 @@ func (s Stamp) Compare(o Stamp) int {
 type Name struct {
 	Stamp
 	Kind Kind `json:"kind"`
+	// Stray is the file name of another tool's WARC that was put in the spool; it has no stamp.
+	Stray string `json:"stray,omitempty"`
 }
 
 // Name is the name of this stamp's file of a kind.
-func (s Stamp) Name(kind Kind) Name { return Name{s, kind} }
+func (s Stamp) Name(kind Kind) Name { return Name{Stamp: s, Kind: kind} }
 
 func (n Name) String() string {
+	if n.Stray != "" {
+		return n.Stray
+	}
 	return fmt.Sprintf("%06d-%06d-%06d.%s", n.Site, n.Crawl, n.Part, n.Kind)
 }
 
