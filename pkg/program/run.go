@@ -52,6 +52,17 @@ func Action(act func(*Run) error) cli.ActionFunc {
 	}
 }
 
+// CommonArgs are the arguments that give another program this run's home and logging.
+func (r *Run) CommonArgs() []string {
+	args := []string{"--home", r.Home.Dir}
+	for _, name := range []string{"verbose", "log", "log-file"} {
+		if r.IsSet(name) {
+			args = append(args, "--"+name+"="+r.String(name))
+		}
+	}
+	return args
+}
+
 // IsTerminal reports whether f is a terminal.
 func IsTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 

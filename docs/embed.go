@@ -1,0 +1,9 @@
+// Package docs holds the manual, for arcontrol demo to serve.
+package docs
+
+import "embed"
+
+// Files are the manual's pages and pictures.
+//
+//go:embed *
+var Files embed.FS
