@@ -5,18 +5,22 @@ import (
 	"io"
 	"iter"
 	"math"
+	"time"
 
 	"webindex/pkg/codec"
 	"webindex/pkg/page"
 	"webindex/pkg/site"
 )
 
-// JobHeader heads a .retr file. One frame for each Known follows: its URL, depth, flags and validators.
+// JobHeader heads a .retr file. One frame for each Known follows: its URL,
+// depth, 1 if it is kept and else 0, validators, and why it was skipped.
 type JobHeader struct {
 	Header
-	Only     site.URL `json:"only,omitempty"`     // the page of a SinglePage job
-	Probe    bool     `json:"probe,omitempty"`    // ask for made-up URLs at the end, unless the crawl met a real 404
-	Failures int      `json:"failures,omitempty"` // how many crawls in a row have failed
+	Queued   time.Time `json:"queued,omitzero"`
+	Full     bool      `json:"full,omitempty"`     // the job holds no validators
+	Only     site.URL  `json:"only,omitempty"`     // the page of a SinglePage job
+	Probe    bool      `json:"probe,omitempty"`    // ask for made-up URLs at the end, unless the crawl met a real 404
+	Failures int       `json:"failures,omitempty"` // how many crawls in a row have failed
 }
 
 // Known is a URL that the catalog's links or roots lead to, or whose text it keeps.
@@ -26,6 +30,7 @@ type Known struct {
 	Depth      int  // links from the nearest start
 	Kept       bool // the catalog holds its text, so a ChangedCrawl checks it
 	Validators page.Validators
+	Skipped    string // the reason, if its last record was page.Skipped
 }
 
 // WriteJob writes a .retr file.
@@ -41,6 +46,7 @@ func WriteJob(w io.Writer, header JobHeader, known iter.Seq2[Known, error]) erro
 			kept = 1
 		}
 		b = k.Validators.Append(codec.AppendUint(codec.AppendUint(codec.AppendString(b[:0], k.URL), k.Depth), kept))
+		b = codec.AppendString(b, k.Skipped)
 		fw.Frame(b)
 	}
 	return fw.Close()
@@ -59,6 +65,7 @@ func ReadJob(r io.Reader, visit func(Known)) (header JobHeader, err error) {
 		d := codec.NewDecoder(frame)
 		k := Known{URL: site.URL(d.Text()), Depth: d.UpTo(math.MaxInt32), Kept: d.UpTo(1) == 1}
 		k.Validators.Decode(d)
+		k.Skipped = d.Text()
 		if err = d.Err(); err == nil {
 			visit(k)
 		}

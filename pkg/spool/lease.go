@@ -15,37 +15,45 @@ import (
 	"webindex/pkg/disk"
 )
 
-// Slot is one of the connections that a server may be given, counted from 0.
-type Slot struct {
-	// Server is an IP address or, behind a proxy that resolves names, a host name.
-	Server Server
-	Number int
-}
-
-// Server is what politeness is owed to.
+// Server is what politeness is owed to: an IP address or, behind a proxy that resolves names, a host name.
 type Server string
+
+// Slot is Server.
+type Slot = Server
 
 // ServerAt is the server with this address.
 func ServerAt(addr netip.Addr) Server { return Server(addr.Unmap().String()) }
 
-// Rest is the pause that a server is owed.
+// Rest is the quiet that a server is owed.
 type Rest struct {
-	Since time.Time     // the end of its last response
-	Delay time.Duration // that the last request's site asks for, any Retry-After included
+	Since time.Time     // the end of its last response; zero if there was none
+	Delay time.Duration // that the last request's site asks for
+	Pause time.Duration // that the server itself asked for, as by Retry-After; also counted from Since
 }
 
-// Lease is the sole use of a slot, among all processes that share the spool.
+// Lease is the sole use of a server, among all processes that share the spool. It is not safe for concurrent use.
 type Lease interface {
 	// Rest is what the last holder left. If that holder died, its last response counts as ending now.
 	Rest() Rest
+	// Owe replaces the delay and pause that the next holder must keep if this one dies.
+	Owe(delay, pause time.Duration) error
+	// Wanted reports whether another process has asked for the server since this lease began.
+	Wanted() bool
 	// Lost is closed if the lease may have passed to another; the holder must stop fetching.
 	Lost() <-chan struct{}
-	// Release hands the slot on. Close the connection first.
+	// Release hands the server on. Close the connections first.
 	Release(Rest) error
 }
 
-// A lease file holds two big-endian numbers of nanoseconds: Since, which is 0
-// while the lease is held, and Delay.
+// A lease file holds three big-endian numbers of nanoseconds: Since (0 while
+// the lease is held, 1 for none), Delay and Pause. Then comes a byte that a
+// process sets when it finds the lease taken. The file is never synced, and
+// one that makes no sense counts as empty.
+const (
+	restSize    = 24
+	longestRest = 48 * time.Hour
+)
+
 type folderLease struct {
 	file vfs.File
 	lock io.Closer
@@ -53,47 +61,72 @@ type folderLease struct {
 }
 
 // Lease implements Spool.
-func (f *Folder) Lease(_ context.Context, slot Slot, delay time.Duration) (Lease, error) {
-	path := f.path(leaseFolder, fmt.Sprintf("%s_%d", slot.Server, slot.Number))
+func (f *Folder) Lease(_ context.Context, server Server, delay time.Duration) (Lease, error) {
+	path := f.path(leaseFolder, fmt.Sprintf("%.240s.lease", server))
 	file, err := f.disk.OpenReadWrite(path, vfs.WriteCategoryUnspecified)
 	if err != nil {
 		return nil, err
 	}
 	lock, err := f.disk.TryFlock(path, disk.Exclusive)
 	if err != nil {
-		_ = file.Close()
 		if errors.Is(err, disk.ErrLocked) || errors.Is(err, fs.ErrNotExist) {
-			err = fmt.Errorf("%s: %w", slot.Server, ErrBusy)
+			_, _ = file.WriteAt([]byte{1}, restSize) // without the mark, the caller only waits longer
+			err = fmt.Errorf("%s: %w", server, ErrBusy)
 		}
+		_ = file.Close()
 		return nil, err
 	}
-	lease := &folderLease{file: file, lock: lock}
-	var stored [16]byte
-	if n, _ := file.ReadAt(stored[:], 0); n == len(stored) {
-		lease.rest = Rest{time.Unix(0, int64(binary.BigEndian.Uint64(stored[:]))), time.Duration(binary.BigEndian.Uint64(stored[8:]))}
-		// A time ahead of ours means that the clock was set back.
-		if now := time.Now(); lease.rest.Since.UnixNano() == 0 || lease.rest.Since.After(now) {
-			lease.rest.Since = now
-		}
-	}
-	if err := lease.store(0, max(delay, time.Until(lease.rest.Since.Add(lease.rest.Delay)))); err != nil {
+	lease := &folderLease{file: file, lock: lock, rest: readRest(file)}
+	left := func(owed time.Duration) time.Duration { return max(0, time.Until(lease.rest.Since.Add(owed))) }
+	if _, err := file.WriteAt(append(encodeRest(0, max(delay, left(lease.rest.Delay)), left(lease.rest.Pause)), 0), 0); err != nil {
 		return nil, errors.Join(err, file.Close(), lock.Close())
 	}
 	return lease, nil
 }
 
-func (l *folderLease) store(since int64, delay time.Duration) error {
-	_, err := l.file.WriteAt(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, uint64(since)), uint64(delay)), 0)
-	return err
+func readRest(file vfs.File) Rest {
+	var stored [restSize]byte
+	n, _ := file.ReadAt(stored[:], 0)
+	since, delay, pause := binary.BigEndian.Uint64(stored[:]), binary.BigEndian.Uint64(stored[8:]), binary.BigEndian.Uint64(stored[16:])
+	if n < restSize || since == 1 || max(delay, pause) > uint64(longestRest) {
+		return Rest{}
+	}
+	rest := Rest{time.Unix(0, int64(since)), time.Duration(delay), time.Duration(pause)}
+	// A time ahead of ours means that the clock was set back. Counting from now keeps later steps of the clock out.
+	now := time.Now()
+	if since == 0 || rest.Since.After(now) {
+		rest.Since = now
+	}
+	rest.Since = now.Add(rest.Since.Sub(now))
+	return rest
+}
+
+func encodeRest(since int64, delay, pause time.Duration) (b []byte) {
+	for _, n := range [...]int64{since, int64(min(delay, longestRest)), int64(min(pause, longestRest))} {
+		b = binary.BigEndian.AppendUint64(b, uint64(n))
+	}
+	return b
 }
 
 func (l *folderLease) Rest() Rest            { return l.rest }
 func (l *folderLease) Lost() <-chan struct{} { return nil }
 
+func (l *folderLease) Owe(delay, pause time.Duration) error {
+	_, err := l.file.WriteAt(encodeRest(0, delay, pause), 0)
+	return err
+}
+
+func (l *folderLease) Wanted() bool {
+	var mark [1]byte
+	_, _ = l.file.ReadAt(mark[:], restSize)
+	return mark[0] != 0
+}
+
 func (l *folderLease) Release(rest Rest) error {
 	since := int64(1)
 	if !rest.Since.IsZero() {
-		since = rest.Since.UnixNano()
+		since = time.Now().Add(-time.Since(rest.Since)).UnixNano()
 	}
-	return errors.Join(l.store(since, rest.Delay), l.file.Close(), l.lock.Close())
+	_, err := l.file.WriteAt(encodeRest(since, rest.Delay, rest.Pause), 0)
+	return errors.Join(err, l.file.Close(), l.lock.Close())
 }
