@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"strings"
 	"time"
@@ -43,7 +44,18 @@ func NewForeign(r io.Reader, name string, want Want) (*Foreign, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: it is not compressed with %s, as its name says", codec.ErrCorrupt, encoding)
 	}
-	return &Foreign{newRecords(plain), plain, want}, nil
+	return &Foreign{newRecords(blaming{plain}), plain, want}, nil
+}
+
+// blaming puts a decompressor's complaints down to the file; a disk's errors name their path.
+type blaming struct{ io.Reader }
+
+func (b blaming) Read(p []byte) (int, error) {
+	n, err := b.Reader.Read(p)
+	if _, ofDisk := errors.AsType[*fs.PathError](err); err != nil && !ofDisk && !errors.Is(err, io.EOF) {
+		err = fmt.Errorf("%w: %s", codec.ErrCorrupt, err.Error())
+	}
+	return n, err
 }
 
 // Close frees the decompressor.

@@ -66,6 +66,9 @@ func (h *Home) Spool() string { return filepath.Join(h.Dir, "spool") }
 // Logs is the folder of the logs.
 func (h *Home) Logs() string { return filepath.Join(h.Dir, "logs") }
 
+// Cache is the path of a folder that may be deleted at any time.
+func (h *Home) Cache(name string) string { return filepath.Join(h.Dir, "cache", name) }
+
 // Path resolves a path that the operator gave relative to the home.
 func (h *Home) Path(name string) string {
 	if filepath.IsAbs(name) {

@@ -1,0 +1,139 @@
+// Package parse is the stage that turns each dump into an .update and an .excerpt.
+//
+// Its commit order: the excerpt, the update, and only then the dump is deleted.
+// A kill in between leaves the dump beside its output, and the next run drops it.
+package parse
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"webindex/pkg/codec"
+	"webindex/pkg/dump"
+	"webindex/pkg/extract/pdf"
+	"webindex/pkg/home"
+	"webindex/pkg/spool"
+)
+
+// filesAtOnce lets pages of one dump be read while others wait for the disk.
+const filesAtOnce = 4
+
+// Stage parses the dumps of one spool.
+type Stage struct {
+	home    *home.Home
+	spool   spool.Spool
+	log     *slog.Logger
+	problem func(error)
+	pdf     *pdf.Engine
+	readers readers
+	refused sync.Map // names of dumps from a newer release, which stay and are named once
+
+	files, pages atomic.Int64
+}
+
+// New sets the stage up; problem is told of each file that fails while the others go on.
+func New(h *home.Home, s spool.Spool, log *slog.Logger, problem func(error)) *Stage {
+	engine := pdf.New(h.Cache("pdf"))
+	return &Stage{home: h, spool: s, log: log, problem: problem, pdf: engine, readers: newReaders(engine.Read)}
+}
+
+// Close frees the PDF engine.
+func (s *Stage) Close() error { return s.pdf.Close() }
+
+// Done is how many files and URLs have been parsed.
+func (s *Stage) Done() (files, pages int) { return int(s.files.Load()), int(s.pages.Load()) }
+
+// Pass parses the dumps that are waiting. With wait it also outlasts those that
+// another process is parsing, so that none is left when it returns.
+func (s *Stage) Pass(ctx context.Context, wait bool) (worked bool, err error) {
+	names, err := s.spool.List(ctx, spool.Dump)
+	if err != nil {
+		return false, err
+	}
+	before := s.files.Load()
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(filesAtOnce)
+	for _, name := range names {
+		if _, refused := s.refused.Load(name); !refused {
+			group.Go(func() error { return s.take(ctx, name, wait) })
+		}
+	}
+	err = group.Wait()
+	return s.files.Load() > before, err
+}
+
+func (s *Stage) take(ctx context.Context, name spool.Name, wait bool) error {
+	claim, err := s.spool.Claim(ctx, name)
+	for wait && errors.Is(err, spool.ErrBusy) && ctx.Err() == nil {
+		time.Sleep(20 * time.Millisecond)
+		claim, err = s.spool.Claim(ctx, name)
+	}
+	if errors.Is(err, spool.ErrBusy) || errors.Is(err, spool.ErrGone) {
+		return context.Cause(ctx)
+	} else if err != nil {
+		return err
+	}
+	defer claim.Release()
+	switch err := s.claimed(ctx, name); {
+	case err == nil:
+		s.files.Add(1)
+		return claim.Done()
+	case errors.Is(err, codec.ErrNewer):
+		s.refused.Store(name, true)
+		s.problem(fmt.Errorf("%s: %w", name, err))
+		return nil
+	case errors.Is(err, codec.ErrCorrupt), errors.Is(err, errNoSite):
+		s.problem(fmt.Errorf("%s: %w; it is set aside in spool/failed/", name, err))
+		return claim.Fail(err)
+	default:
+		return fmt.Errorf("%s: %w", name, err)
+	}
+}
+
+func (s *Stage) claimed(ctx context.Context, name spool.Name) error {
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	file, err := s.spool.Open(ctx, name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if name.Stray != "" {
+		return s.foreign(ctx, file, name.Stray)
+	}
+	if output, err := s.spool.Open(ctx, name.Name(spool.Update)); err == nil {
+		return output.Close()
+	} else if !errors.Is(err, spool.ErrGone) {
+		return err
+	}
+	in, err := dump.NewReader(file)
+	if err != nil {
+		return err
+	}
+	if in.Header.Stamp != name.Stamp {
+		return fmt.Errorf("%w: it was written as %s", codec.ErrCorrupt, in.Header.Name(spool.Dump))
+	}
+	out, err := spool.CreateUpdate(ctx, s.spool, in.Header)
+	if err != nil {
+		return err
+	}
+	defer out.Discard()
+	to := &output{&in.Header.Scope.Site.Settings, out}
+	pages, err := s.readers.convert(ctx, in.Next, func(*dump.Capture, func()) (*output, error) { return to, nil })
+	if err == nil {
+		err = out.Publish(in.End)
+	}
+	if err == nil {
+		s.pages.Add(int64(pages))
+		s.log.Info("parsed", "file", name.String(), "site", in.Header.Scope.Site.Root, "urls", pages)
+	}
+	return err
+}
