@@ -78,6 +78,14 @@ func run(ctx context.Context, app *cli.App, args []string) (err error) {
 	root := &cli.Command{Name: app.Name, Flags: app.Flags, Subcommands: app.Commands, Action: app.Action}
 	prepare(root, app.Name)
 	app.Flags, app.OnUsageError = root.Flags, root.OnUsageError
+	// These two serve the package's completions and manual pages, and are no flags for people.
+	if len(args) > 0 && args[0] == "--complete-after" {
+		_, err := fmt.Println(strings.Join(completions(root, args[1:]), "\n"))
+		return err
+	} else if len(args) == 1 && args[0] == "--man-page" {
+		_, err := fmt.Print(manPage(app, root))
+		return err
+	}
 	line, err := arrange(root, args)
 	if err != nil {
 		return err

@@ -18,9 +18,6 @@ import (
 // Server is what politeness is owed to: an IP address or, behind a proxy that resolves names, a host name.
 type Server string
 
-// Slot is Server.
-type Slot = Server
-
 // ServerAt is the server with this address.
 func ServerAt(addr netip.Addr) Server { return Server(addr.Unmap().String()) }
 

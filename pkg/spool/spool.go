@@ -84,9 +84,9 @@ type Spool interface {
 	// Failures lists the files that were set aside.
 	Failures(ctx context.Context) ([]Failure, error)
 
-	// Lease takes a connection to a server, or fails at once with ErrBusy. The
+	// Lease takes the sole use of a server, or fails at once with ErrBusy. The
 	// delay is what the next holder must keep if this one dies.
-	Lease(ctx context.Context, slot Slot, delay time.Duration) (Lease, error)
+	Lease(ctx context.Context, server Server, delay time.Duration) (Lease, error)
 
 	// Report replaces the progress record of a site's stage.
 	Report(ctx context.Context, p Progress) error

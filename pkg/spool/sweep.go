@@ -23,7 +23,11 @@ func (f *Folder) Sweep(ctx context.Context) error {
 		names, listErr := f.List(ctx, companion)
 		err = errors.Join(err, listErr)
 		for _, name := range names {
-			if _, statErr := f.disk.Stat(f.path(name.Name(kind).String())); errors.Is(gone(name, statErr), ErrGone) {
+			owner := name.Name(kind)
+			if kind == Job {
+				owner.Part = 0 // a large frontier has several files
+			}
+			if _, statErr := f.disk.Stat(f.path(owner.String())); errors.Is(gone(name, statErr), ErrGone) {
 				err = errors.Join(err, f.removeIfStale(f.path(name.String())))
 			}
 		}
