@@ -1,9 +1,40 @@
 GO ?= go
+VERSION ?= 0.1.0
+PREFIX ?= /usr/local
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build test
+.PHONY: build run test soak fuzz bench install dist clean
 
 build:
 	CGO_ENABLED=0 $(GO) build -o bin/ ./...
 
+# SITE reaches the shell through the environment, so a URL may hold any character.
+run: build
+	@if [ -n "$$SITE" ]; then exec bin/arcontrol start "$$SITE"; else exec bin/arcontrol demo; fi
+
 test: build
-	WEBINDEX_BIN=$(CURDIR)/bin $(GO) test $(TESTFLAGS) ./...
+	WEBINDEX_BIN="$(CURDIR)/bin" $(GO) test $(TESTFLAGS) ./...
+
+soak: build
+	WEBINDEX_SOAK=1 WEBINDEX_BIN="$(CURDIR)/bin" $(GO) test -p 1 -count 1 -timeout 2h -v -run Soak ./...
+
+FUZZTIME ?= 2m
+fuzz:
+	@set -e; for file in $$(grep -rl --include='*_test.go' '^func Fuzz' pkg); do \
+		for target in $$(sed -n 's/^func \(Fuzz[A-Za-z0-9]*\).*/\1/p' $$file); do \
+			echo "$$file: $$target"; \
+			$(GO) test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) ./$$(dirname $$file); \
+		done; \
+	done
+
+bench: build
+	$(GO) -C pkg/bench run . $(BENCH)
+
+install: build
+	etc/package/stage bin "$(DESTDIR)$(PREFIX)"
+
+dist: build
+	GO="$(GO)" etc/package/dist $(VERSION) $(PLATFORMS)
+
+clean:
+	rm -rf bin dist
