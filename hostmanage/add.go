@@ -10,19 +10,34 @@ import (
 func addCommand() *cli.Command {
 	return &cli.Command{
 		Name: "add", Usage: "add a site; its scope is the URL's folder", ArgsUsage: "URL",
-		Flags: settingFlags(), Action: action(1, 1, add),
+		Description: "On a terminal, with no setting given, it opens a form.",
+		Flags:       program.SettingFlags(), Action: action(0, 1, add),
 	}
 }
 
-func add(r *program.Run, o operate.Operator) error {
-	host, added, err := o.Add(r.Context.Context, r.Args().First(), givenSettings(r))
+func add(r *program.Run, o operate.Operator) (err error) {
+	typed, given := r.Args().First(), r.GivenSettings()
+	if len(given) == 0 && canAsk(r) {
+		if given, err = askSettings(r, "Add a site", &typed, r.Home.Settings.Site.Settings); err != nil {
+			return err
+		}
+	} else if r.NArg() == 0 {
+		return usage(r)
+	}
+	added, err := o.Add(r.Context.Context, typed, given)
 	if err != nil {
 		return err
 	}
-	if added {
-		r.Printf("added %s", host.Root)
+	if added.New {
+		r.Tell("added %s", added.URL)
 	} else {
-		r.Printf("already have %s", host.Root)
+		r.Tell("already have %s", added.URL)
+	}
+	for _, caveat := range added.Caveats {
+		r.Printf("note: %s", caveat)
+	}
+	if r.Terminal && added.New && len(added.Caveats) == 0 {
+		r.Printf("crawl it now with: arcontrol %s", added.URL)
 	}
 	return nil
 }

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -56,7 +56,7 @@ func list(r *program.Run, o operate.Operator) (err error) {
 			notes = append(notes, "promoted")
 		}
 		rows = append(rows, []string{
-			string(s.URL), string(s.Status), string(cmp.Or(s.Source, "local")), operate.Number(s.Pages),
+			string(s.URL), string(s.Status), operate.SourceName(s.Source), strconv.Itoa(s.Pages),
 			operate.When(s.LastCrawl), s.Next(), strings.Join(notes, "; "),
 		})
 	}

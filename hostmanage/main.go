@@ -2,10 +2,12 @@
 package main
 
 import (
-	"errors"
+	"os"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"webindex/pkg/home"
 	"webindex/pkg/operate"
 	"webindex/pkg/program"
 )
@@ -15,7 +17,8 @@ func main() {
 		Name:  "hostmanage",
 		Usage: "keep the list of sites, and see how they are doing",
 		Commands: []*cli.Command{
-			addCommand(), listCommand(),
+			addCommand(), listCommand(), showCommand(), setCommand(), disableCommand(), enableCommand(), removeCommand(),
+			importCommand(), exportCommand(), startsCommand(), blockCommand(), unblockCommand(), acceptCommand(),
 		},
 	})
 }
@@ -27,12 +30,22 @@ const many = 1 << 30
 func action(least, most int, act func(*program.Run, operate.Operator) error) cli.ActionFunc {
 	return program.Action(func(r *program.Run) error {
 		if r.NArg() < least || r.NArg() > most {
-			return program.Usagef("usage: hostmanage %s [flags] %s", r.Command.Name, r.Command.ArgsUsage)
+			return usage(r)
 		}
-		err := act(r, operate.Operator{Home: r.Home})
-		if _, ok := errors.AsType[operate.Mistake](err); ok {
-			return program.Usage(err)
-		}
-		return err
+		return operate.AsUsage(act(r, operate.Operator{Home: r.Home}))
 	})
+}
+
+func usage(r *program.Run) error {
+	return program.Usagef("usage: %s; see hostmanage %s --help", strings.TrimSpace("hostmanage "+r.Command.Name+" "+r.Command.ArgsUsage), r.Command.Name)
+}
+
+// readFile reads a list that the operator named; - is standard input.
+func readFile(path string) (name, text string, err error) {
+	if path == "-" {
+		text, err = home.ReadText(os.Stdin, "standard input")
+		return "standard input", text, err
+	}
+	text, err = home.ReadTextFile(path)
+	return path, text, err
 }

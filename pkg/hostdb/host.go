@@ -2,6 +2,7 @@
 package hostdb
 
 import (
+	"maps"
 	"time"
 
 	"webindex/pkg/site"
@@ -59,6 +60,14 @@ type Holdings struct {
 func (h *Host) Site(defaults site.Settings) (site.Site, error) {
 	settings, err := defaults.With(h.Overrides)
 	return site.Site{ID: h.ID, Root: h.Root, Start: h.Start, Starts: h.Starts, Promoted: h.Promoted, Settings: settings}, err
+}
+
+// Override gives the site these settings of its own, beside those that it has.
+func (h *Host) Override(overrides site.Overrides) {
+	if h.Overrides == nil && len(overrides) > 0 {
+		h.Overrides = site.Overrides{}
+	}
+	maps.Copy(h.Overrides, overrides)
 }
 
 // NoteEnd records how a crawl ended, and the address that it adopted. Noting one twice changes nothing.

@@ -23,7 +23,8 @@ import (
 type Hosts struct {
 	store
 	defaults site.Settings
-	all      []*Host // once read
+	all      []*Host              // once read
+	byFolder map[twinFolder]*Host // of the sites that are not being removed, once At was called
 }
 
 // With opens the host database around use. All that use changes is committed
@@ -78,40 +79,59 @@ func (db *Hosts) Save(host *Host) error {
 	} else if db.all != nil {
 		db.all = slices.Insert(db.all, i, host)
 	}
+	if db.byFolder != nil && !host.Removing {
+		db.byFolder[folderOf(host.Root)] = host
+	}
 	return put(db.store, hostKey(host.ID), host)
 }
 
 // Delete forgets a site; update calls it once the pages are out.
 func (db *Hosts) Delete(id site.ID) error {
 	if i, found := db.position(id); found {
-		db.all = slices.Delete(db.all, i, i+1)
+		db.all, db.byFolder = slices.Delete(db.all, i, i+1), nil
 	}
 	return db.remove(hostKey(id))
+}
+
+// twinFolder is what a root has in common with its http, https and www twins.
+type twinFolder string
+
+func folderOf(root site.URL) twinFolder { return twinFolder(root.TwinHost() + root.Path()) }
+
+// At gives the site whose root is this folder or a twin of it, or nil. Sites being removed do not count.
+func (db *Hosts) At(root site.URL) (*Host, error) {
+	if db.byFolder == nil {
+		all, err := db.All()
+		if err != nil {
+			return nil, err
+		}
+		db.byFolder = make(map[twinFolder]*Host, len(all))
+		for _, host := range all {
+			if !host.Removing {
+				db.byFolder[folderOf(host.Root)] = host
+			}
+		}
+	}
+	if host := db.byFolder[folderOf(root)]; host != nil && !host.Removing {
+		return host, nil
+	}
+	return nil, nil
 }
 
 // Add adds the site whose scope is the folder of start. If it or a twin of it
 // is there already, Add gives that one, with the overrides applied.
 func (db *Hosts) Add(start site.URL, overrides site.Overrides) (host *Host, added bool, err error) {
-	all, err := db.All()
-	if err != nil {
-		return nil, false, err
-	}
 	root := start.Folder()
 	if start+"/" == root {
 		start = root
 	}
-	host, added = &Host{Root: root, Start: start}, true
-	for _, other := range all {
-		if !other.Removing && other.Root.Path() == root.Path() && other.Root.TwinHost() == root.TwinHost() {
-			host, added = other, false
-		}
+	if host, err = db.At(root); err != nil {
+		return nil, false, err
 	}
-	for name, values := range overrides {
-		if host.Overrides == nil {
-			host.Overrides = site.Overrides{}
-		}
-		host.Overrides[name] = values
+	if added = host == nil; added {
+		host = &Host{Root: root, Start: start}
 	}
+	host.Override(overrides)
 	return host, added, db.Save(host)
 }
 
@@ -159,6 +179,17 @@ func (db *Hosts) Find(typed string) (*Host, error) {
 
 // Blocks lists the takedowns.
 func (db *Hosts) Blocks() ([]site.Block, error) { return scan[site.Block](db.store, "block/") }
+
+// SaveBlock adds a takedown, or changes its reason.
+func (db *Hosts) SaveBlock(b site.Block) error { return put(db.store, "block/"+b.String(), b) }
+
+// DeleteBlock lifts a takedown.
+func (db *Hosts) DeleteBlock(b site.Block) error { return db.remove("block/" + b.String()) }
+
+// AllInformed gives when each host name's webmaster was told of the crawler.
+func (db *Hosts) AllInformed() (map[string]time.Time, error) {
+	return times[string](db.store, "informed/")
+}
 
 // Informed reports whether the host name's webmaster has been told of the crawler.
 func (db *Hosts) Informed(hostname string) (bool, error) {

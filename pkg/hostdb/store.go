@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -124,7 +125,12 @@ func (s store) remove(keys ...string) (err error) {
 
 // each visits the keys with a prefix, less that prefix, in order, until visit says false. The prefix ends in a slash.
 func (s store) each(prefix string, visit func(rest, value []byte) (more bool, err error)) error {
-	keys, err := s.batch.NewIter(&pebble.IterOptions{LowerBound: []byte(prefix), UpperBound: []byte(prefix[:len(prefix)-1] + "0")})
+	return s.eachFrom(prefix, "", visit)
+}
+
+// eachFrom is each for the keys from prefix+first on.
+func (s store) eachFrom(prefix, first string, visit func(rest, value []byte) (more bool, err error)) error {
+	keys, err := s.batch.NewIter(&pebble.IterOptions{LowerBound: []byte(prefix + first), UpperBound: []byte(prefix[:len(prefix)-1] + "0")})
 	if err != nil {
 		return err
 	}
@@ -142,4 +148,14 @@ func scan[T any](s store, prefix string) (values []T, err error) {
 		return true, err
 	})
 	return values, err
+}
+
+// times gives the keys with a prefix, less that prefix, whose values are times.
+func times[K ~string](s store, prefix string) (map[K]time.Time, error) {
+	all := map[K]time.Time{}
+	err := s.each(prefix, func(rest, data []byte) (more bool, err error) {
+		all[K(rest)], err = decode[time.Time](rest, data)
+		return true, err
+	})
+	return all, err
 }

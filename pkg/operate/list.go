@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"webindex/pkg/hostdb"
+	"webindex/pkg/program"
 	"webindex/pkg/site"
 	"webindex/pkg/spelling"
 )
@@ -107,10 +108,10 @@ func (s Summary) Warnings() []string {
 		warnings = append(warnings, "STALE")
 	}
 	if s.Failures > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s: %s", Count(s.Failures, "failure"), s.LastError))
+		warnings = append(warnings, fmt.Sprintf("%s: %s", program.Count(s.Failures, "failure"), s.LastError))
 	}
 	if s.Held > 0 {
-		warnings = append(warnings, Count(s.Held, "removal")+" held")
+		warnings = append(warnings, program.Count(s.Held, "removal")+" held")
 	}
 	if s.Needs > 0 {
 		warnings = append(warnings, fmt.Sprintf("cannot finish within its interval (needs %s, has %s)", s.Needs, s.Every))

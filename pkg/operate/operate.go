@@ -8,6 +8,7 @@ import (
 
 	"webindex/pkg/home"
 	"webindex/pkg/hostdb"
+	"webindex/pkg/program"
 	"webindex/pkg/site"
 )
 
@@ -20,6 +21,14 @@ type Operator struct {
 type Mistake struct{ error }
 
 func (m Mistake) Unwrap() error { return m.error }
+
+// AsUsage makes a Mistake wrong usage of a program, and leaves other errors as they are.
+func AsUsage(err error) error {
+	if _, ok := errors.AsType[Mistake](err); ok {
+		return program.Usage(err)
+	}
+	return err
+}
 
 func mistakef(format string, args ...any) error { return Mistake{fmt.Errorf(format, args...)} }
 

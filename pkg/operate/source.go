@@ -1,0 +1,28 @@
+package operate
+
+import (
+	"cmp"
+	"strings"
+
+	"webindex/pkg/hostdb"
+)
+
+// local is the source of a site that is crawled here.
+const local = "local"
+
+// ParseSource reads a site's source: "local", or a peer's name.
+func ParseSource(typed string) hostdb.PeerName {
+	if typed = strings.TrimSpace(typed); strings.EqualFold(typed, local) {
+		return ""
+	}
+	return hostdb.PeerName(typed)
+}
+
+// SourceName writes a source as ParseSource reads it.
+func SourceName(source hostdb.PeerName) string { return string(cmp.Or(source, local)) }
+
+// handOver changes which server crawls a site.
+func handOver(_ *hostdb.Hosts, host *hostdb.Host, source hostdb.PeerName) error {
+	host.Source, host.Early = source, source == ""
+	return nil
+}
