@@ -1,0 +1,184 @@
+package catalog
+
+// Most links of a site repeat, so each distinct one is stored once, as an
+// anchor: its target's number, its flags and its text. A block of anchors is
+// those three for each in turn; a target of 0 marks a free one.
+//
+// A page's links are in the order of the page. Each is 1 plus the zigzag
+// difference of its anchor's position from the last one's; or, once the site's
+// table of anchors is full, 0 and the anchor itself.
+
+import (
+	"encoding/binary"
+	"math"
+
+	"webindex/pkg/codec"
+	"webindex/pkg/page"
+)
+
+const (
+	anchorsPerBlock = 1 << 10
+	maxAnchors      = 1 << 20
+)
+
+type anchor struct {
+	target number
+	flags  page.LinkFlags
+	text   string
+}
+
+func (a anchor) append(b []byte) []byte {
+	return codec.AppendString(codec.AppendUint(codec.AppendUint(b, a.target), a.flags), a.text)
+}
+
+// decodeAnchor takes the text from whole, the decoder's input as a string, to spare an allocation.
+func (g *graph) decodeAnchor(d *codec.Decoder, whole string) anchor {
+	a := anchor{target: number(d.UpTo(len(g.nodes) - 1)), flags: page.LinkFlags(d.UpTo(math.MaxUint8))}
+	length := len(d.Bytes())
+	a.text = whole[len(whole)-d.Len()-length:][:length]
+	if a.target != 0 && g.nodes[a.target] == nil {
+		d.Fail()
+	}
+	return a
+}
+
+func (g *graph) loadAnchors() error {
+	if g.anchors != nil {
+		return nil
+	}
+	anchors := []anchor{}
+	err := scan(g.store, partKey(g.id, anchorPart), func(block, value []byte) error {
+		d, whole := codec.NewDecoder(value), string(value)
+		if len(block) != 4 || int(binary.BigEndian.Uint32(block))*anchorsPerBlock != len(anchors) {
+			d.Fail()
+		}
+		for d.Len() > 0 {
+			anchors = append(anchors, g.decodeAnchor(d, whole))
+		}
+		return d.Err()
+	})
+	if err == nil {
+		g.anchors = anchors
+	}
+	return err
+}
+
+// link is a decoded link: an anchor, and its position in the table or -1.
+type link struct {
+	anchor
+	position int
+}
+
+func (g *graph) decodeLinks(links []link, value []byte) ([]link, error) {
+	d, whole, position := codec.NewDecoder(value), "", 0
+	for d.Len() > 0 {
+		l := link{position: -1}
+		if step := d.Uint(); step == 0 {
+			if whole == "" {
+				whole = string(value)
+			}
+			l.anchor = g.decodeAnchor(d, whole)
+		} else if position += int((step-1)>>1) ^ -int((step-1)&1); uint(position) < uint(len(g.anchors)) {
+			l = link{g.anchors[position], position}
+		}
+		if l.target == 0 {
+			d.Fail()
+		}
+		links = append(links, l)
+	}
+	return links, d.Err()
+}
+
+func (g *graph) linksKey(n *node, v *version) []byte {
+	return append(binary.BigEndian.AppendUint32(partKey(g.id, linksPart), uint32(n.number)), v.slot)
+}
+
+// linksOf reads the links of one version.
+func (g *graph) linksOf(n *node, v *version) ([]link, error) {
+	if err := g.loadAnchors(); err != nil || v.links == (digest{}) {
+		return nil, err
+	}
+	value, err := get(g.store, g.linksKey(n, v))
+	if err != nil {
+		return nil, err
+	}
+	return g.decodeLinks(nil, value)
+}
+
+// eachLinks visits every version that has links. The links are good for one visit.
+func (g *graph) eachLinks(visit func(n *node, v *version, links []link)) error {
+	if err := g.loadAnchors(); err != nil {
+		return err
+	}
+	var links []link
+	return scan(g.store, partKey(g.id, linksPart), func(key, value []byte) (err error) {
+		n, v := g.versionAt(key)
+		if v == nil {
+			return damaged("the links of no page")
+		}
+		if links, err = g.decodeLinks(links[:0], value); err == nil {
+			visit(n, v, links)
+		}
+		return err
+	})
+}
+
+func (g *graph) versionAt(key []byte) (*node, *version) {
+	if len(key) != 5 || int(binary.BigEndian.Uint32(key)) >= len(g.nodes) {
+		return nil, nil
+	}
+	switch n := g.nodes[binary.BigEndian.Uint32(key)]; {
+	case n == nil:
+	case n.latest.slot == key[4] && n.latest.links != digest{}:
+		return n, &n.latest
+	case n.prior != nil && n.prior.slot == key[4]:
+		return n, n.prior
+	}
+	return nil, nil
+}
+
+// edge is all of one page's links to one target: its number, above the bits below.
+type edge uint32
+
+const (
+	followEdge  edge = 1 << iota
+	conferEdge       // some link is endorsed
+	contentEdge      // some endorsed link is not navigation
+	frameEdge
+	edgeBits = iota
+
+	maxNumber = 1<<(32-edgeBits) - 1
+)
+
+func (e edge) target() number { return number(e >> edgeBits) }
+
+func edgeKind(flags page.LinkFlags) (e edge) {
+	if flags&page.Frame != 0 {
+		e = frameEdge
+	}
+	switch {
+	case flags&page.NoFollow != 0:
+		return e
+	case flags&page.Unendorsed != 0:
+		return e | followEdge
+	case flags&page.Navigation != 0:
+		return e | followEdge | conferEdge
+	}
+	return e | followEdge | conferEdge | contentEdge
+}
+
+// edgesOf merges a page's links by target, and leaves out those to itself.
+func (g *graph) edgesOf(n *node, links []link) []edge {
+	g.edgeAt = append(g.edgeAt, make([]int32, max(len(g.nodes)-len(g.edgeAt), 0))...)
+	edges := g.edgeBuffer[:0]
+	for _, l := range links {
+		if at := int(g.edgeAt[l.target]); at < len(edges) && edges[at].target() == l.target {
+			edges[at] |= edgeKind(l.flags)
+		} else if l.target != n.number {
+			g.edgeAt[l.target] = int32(len(edges))
+			edges = append(edges, edge(l.target)<<edgeBits|edgeKind(l.flags))
+		}
+	}
+	g.edgeBuffer = edges
+	return append([]edge(nil), edges...)
+}

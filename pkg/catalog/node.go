@@ -1,0 +1,229 @@
+package catalog
+
+// A node's value is its fields in the order of their declaration, from number
+// on, with the prior version behind a 0 or a 1. A version with no outcome is
+// that 0 alone; a digest is 16 bytes behind a 1, or a 0 for none.
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"math"
+	"slices"
+	"time"
+
+	"webindex/pkg/codec"
+	"webindex/pkg/index"
+	"webindex/pkg/page"
+	"webindex/pkg/site"
+)
+
+// address is a URL as one site stores it: within the site's root just the path
+// and query, so that twins are one and the site can move; else the whole URL.
+type address string
+
+// number names a URL within its site, from 1.
+type number uint32
+
+// entry is a page's id in the index, or 0 for none.
+type entry = index.PageID
+
+// digest is the first half of a SHA-256.
+type digest [16]byte
+
+func digestOf(data []byte) digest {
+	sum := sha256.Sum256(data)
+	return digest(sum[:16])
+}
+
+func (d digest) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, d[:]), nil }
+
+func (d *digest) UnmarshalText(text []byte) error {
+	data, err := hex.DecodeString(string(text))
+	copy(d[:], data)
+	return err
+}
+
+// version is one answer that a URL gave.
+type version struct {
+	outcome page.Outcome
+	flags   page.Flags
+	slot    uint8 // under which its links are stored, 0 or 1
+	status  uint16
+	entry   entry  // keeps its text
+	filing  uint32 // a hash of the URL and type under which the entry was put
+	reading uint64
+	// likeness is the same for texts that differ only in an echo of their URL or in numbers.
+	likeness    uint64
+	text, links digest
+	record      string // the page.Record without its URL, and with its target as an address
+
+	out []edge // not stored
+}
+
+// marks are what crawls have established about a node.
+type marks uint8
+
+const (
+	startMark       marks = 1 << iota // a crawl began here
+	listedMark                        // a sitemap names it
+	establishedMark                   // it was searchable when a crawl last ended, so it goes only when one ends
+	heldMark                          // it stays only because of a hold
+	countedMark                       // established, and in the state indexed then
+)
+
+// node is all that is known of one URL, in the site or linked from it.
+type node struct {
+	address address
+	dirty   bool
+
+	number number
+	place  site.Placement
+	marks  marks
+	crawl  uint32 // the last that tried it
+	tried  int64  // when, in Unix seconds
+	// failing is since when it has not answered, and failure how.
+	failing int64
+	failure string
+	latest  version
+	// prior is the version that was established, while a crawl or a hold may yet go back to it.
+	prior *version
+	derived
+	aliases []address // whose links count for this page
+}
+
+// derived is what settling a site works out for a node.
+type derived struct {
+	finding finding
+	leaving finding // what is waiting for a crawl's end or a hold's, if anything
+	depth   uint32  // 1 for a start, and 0 where no start or sitemap leads
+	// shown is the entry that queries find: a version's, or made.
+	shown entry
+	// made holds text that is not the URL's own: a temporary redirect's, a frameset's, or none for a file.
+	made   entry
+	recipe uint64
+	// labels is a hash of the link text that the index, or for an outside URL its inbound key, was last given.
+	labels     uint64
+	importance uint32 // see evenShare
+	digest           digest // of the shown text and its links; it outlasts a block
+}
+
+func (v *version) fetched() *page.Record {
+	record := new(page.Record)
+	if v.outcome != 0 {
+		record.Decode(codec.NewDecoder([]byte(v.record)))
+	}
+	return record
+}
+
+func (v *version) target() address { return address(v.fetched().Target) }
+
+func (v *version) redirects() bool {
+	return v.outcome == page.MovedPermanently || v.outcome == page.MovedTemporarily
+}
+
+// current is the version that searchers see.
+func (n *node) current() *version {
+	if n.prior != nil && n.leaving.cause != 0 {
+		return n.prior
+	}
+	return &n.latest
+}
+
+func (n *node) has(m marks) bool { return n.marks&m != 0 }
+
+func (n *node) mark(m marks, set bool) {
+	was := n.marks
+	if n.marks &^= m; set {
+		n.marks |= m
+	}
+	n.dirty = n.dirty || n.marks != was
+}
+
+func unixTime(seconds int64) time.Time {
+	if seconds == 0 {
+		return time.Time{}
+	}
+	return time.Unix(seconds, 0).UTC()
+}
+
+func (n *node) append(b []byte) []byte {
+	b = codec.AppendUint(codec.AppendUint(codec.AppendUint(b, n.number), n.place), n.marks)
+	b = codec.AppendUint(codec.AppendUint(codec.AppendUint(b, n.crawl), uint64(n.tried)), uint64(n.failing))
+	b = append(n.latest.append(codec.AppendString(b, n.failure)), bit(n.prior != nil))
+	if n.prior != nil {
+		b = n.prior.append(b)
+	}
+	for _, f := range [...]finding{n.finding, n.leaving} {
+		b = codec.AppendString(codec.AppendUint(b, f.cause), f.other)
+	}
+	b = codec.AppendUint(codec.AppendUint(codec.AppendUint(codec.AppendUint(b, n.depth), n.shown), n.made), n.recipe)
+	b = codec.AppendUint(codec.AppendUint(b, n.labels), n.importance)
+	b = codec.AppendUint(n.digest.append(b), len(n.aliases))
+	for _, alias := range n.aliases {
+		b = codec.AppendString(b, alias)
+	}
+	return b
+}
+
+func (n *node) decode(key, value []byte) error {
+	d := codec.NewDecoder(value)
+	n.address = address(key)
+	n.number, n.place, n.marks = number(d.UpTo(maxNumber)), site.Placement(d.UpTo(int(site.Blocked))), marks(d.UpTo(math.MaxUint8))
+	n.crawl, n.tried, n.failing, n.failure = uint32(d.Uint()), int64(d.Uint()), int64(d.Uint()), d.Text()
+	n.latest.decode(d)
+	if d.UpTo(1) == 1 {
+		n.prior = new(version)
+		n.prior.decode(d)
+	}
+	for _, f := range [...]*finding{&n.finding, &n.leaving} {
+		*f = finding{cause(d.UpTo(len(causeStates) - 1)), address(d.Bytes())}
+	}
+	n.depth, n.shown, n.made, n.recipe = uint32(d.Uint()), entry(d.Uint()), entry(d.Uint()), d.Uint()
+	n.labels, n.importance = d.Uint(), uint32(d.Uint())
+	n.digest.decode(d)
+	for range d.Count() {
+		n.aliases = append(n.aliases, address(d.Bytes()))
+	}
+	if n.number == 0 || len(key) == 0 || slices.Contains(n.aliases, "") {
+		d.Fail()
+	}
+	return d.Err()
+}
+
+func (v *version) append(b []byte) []byte {
+	if b = codec.AppendUint(b, v.outcome); v.outcome == 0 {
+		return b
+	}
+	b = codec.AppendUint(codec.AppendUint(codec.AppendUint(b, v.flags), v.slot), v.status)
+	b = codec.AppendUint(codec.AppendUint(b, v.entry), v.filing)
+	b = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(b, v.reading), v.likeness)
+	return codec.AppendString(v.links.append(v.text.append(b)), v.record)
+}
+
+func (v *version) decode(d *codec.Decoder) {
+	if v.outcome = page.Outcome(d.UpTo(int(page.Listing))); v.outcome == 0 {
+		return
+	}
+	v.flags, v.slot, v.status = page.Flags(d.UpTo(math.MaxUint8)), uint8(d.UpTo(1)), uint16(d.UpTo(math.MaxUint16))
+	v.entry, v.filing = entry(d.Uint()), uint32(d.Uint())
+	if fixed := d.Fixed(16); fixed != nil {
+		v.reading, v.likeness = binary.LittleEndian.Uint64(fixed), binary.LittleEndian.Uint64(fixed[8:])
+	}
+	v.text.decode(d)
+	v.links.decode(d)
+	v.record = d.Text()
+}
+
+func (d digest) append(b []byte) []byte {
+	if d == (digest{}) {
+		return append(b, 0)
+	}
+	return append(append(b, 1), d[:]...)
+}
+
+func (d *digest) decode(from *codec.Decoder) {
+	if from.UpTo(1) == 1 {
+		copy(d[:], from.Fixed(len(d)))
+	}
+}

@@ -1,0 +1,86 @@
+package catalog
+
+// A site's value is: the fingerprint of its scope, when it was added, its root
+// and start, whether it is promoted and whether received, its pages, its
+// revision, the first crawl of its hold, and its settings in JSON.
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"webindex/pkg/codec"
+	"webindex/pkg/site"
+)
+
+// Site is a site as it stood when the catalog was published.
+type Site struct {
+	site.Site      // without its Starts
+	Received  bool // from a peer, not crawled here
+	Pages     int  // in the state indexed
+	// Revision rises when, and only when, the searchable URLs, their text or their links change.
+	Revision uint64
+
+	fingerprint uint64
+	added       time.Time
+	heldSince   uint32
+}
+
+func (s *Site) append(b []byte) ([]byte, error) {
+	b = codec.AppendTime(codec.AppendUint(b, s.fingerprint), s.added)
+	b = codec.AppendString(codec.AppendString(b, s.Root), s.Start)
+	b = codec.AppendUint(codec.AppendUint(b, bit(s.Promoted)), bit(s.Received))
+	b = codec.AppendUint(codec.AppendUint(codec.AppendUint(b, s.Pages), s.Revision), s.heldSince)
+	settings, err := json.Marshal(s.Settings)
+	return codec.AppendString(b, settings), err
+}
+
+func bit(set bool) uint8 {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+// readSites lists the sites by id. Most share their settings, so each form of those is decoded once.
+func readSites(r pebble.Reader) ([]Site, error) {
+	var sites []Site
+	decoded := map[string]site.Settings{}
+	err := scan(r, []byte{siteSpace}, func(id, value []byte) error {
+		d := codec.NewDecoder(value)
+		s := Site{fingerprint: d.Uint(), added: d.Time()}
+		s.Root, s.Start = site.URL(d.Text()), site.URL(d.Text())
+		s.Promoted, s.Received = d.UpTo(1) == 1, d.UpTo(1) == 1
+		s.Pages, s.Revision, s.heldSince = d.UpTo(math.MaxInt), d.Uint(), uint32(d.Uint())
+		text := d.Bytes()
+		if len(id) != 4 {
+			d.Fail()
+		}
+		if err := d.Err(); err != nil {
+			return err
+		}
+		settings, known := decoded[string(text)]
+		if !known {
+			settings = site.DefaultSettings()
+			if err := decodeJSON(text, &settings); err != nil {
+				return err
+			}
+			decoded[string(text)] = settings
+		}
+		s.ID, s.Settings = site.ID(binary.BigEndian.Uint32(id)), settings
+		sites = append(sites, s)
+		return nil
+	})
+	return sites, err
+}
+
+func decodeJSON[T any](data []byte, into *T) error {
+	if err := json.Unmarshal(data, into); err != nil {
+		return fmt.Errorf("%w: a record of the catalog: %w", codec.ErrCorrupt, err)
+	}
+	return nil
+}
