@@ -12,6 +12,7 @@ package hostdb
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -29,7 +30,7 @@ import (
 
 // External is the open external-URL database.
 type External struct {
-	store
+	*store
 	ctx context.Context
 	now time.Time
 }
@@ -38,7 +39,7 @@ type External struct {
 // host database; never call one inside the other. Large changes are committed
 // in steps, and repeating a call that failed finishes its work.
 func WithExternal(ctx context.Context, h *home.Home, use func(*External) error) error {
-	return withStore(ctx, h, "exturls_db", func(s store) error { return use(&External{s, ctx, time.Now()}) })
+	return withStore(ctx, h, "exturls_db", func(s *store) error { return use(&External{s, ctx, time.Now()}) })
 }
 
 // maxStep is how many bytes of changes Replace gathers before it commits them.
@@ -47,17 +48,7 @@ const maxStep = 4 << 20
 // Replace makes links all that the site says about external hosts. It writes nothing if nothing changed.
 func (db *External) Replace(id site.ID, links *Outlinks) error {
 	hosts := slices.Sorted(maps.Keys(links.hosts))
-	var digest []byte
-	if len(hosts) > 0 {
-		hash, b := xxh3.New(), []byte(nil)
-		for _, host := range hosts {
-			b = links.hosts[host].append(b[:0])
-			_, _ = hash.Write(b)
-		}
-		sum := hash.Sum128().Bytes()
-		digest = sum[:]
-	}
-	siteKey, fromPrefix := fmt.Sprintf("site/%010d", id), fmt.Sprintf("from/%010d/", id)
+	siteKey, digest := fmt.Sprintf("site/%010d", id), links.digest(hosts)
 	stored, err := db.raw(siteKey)
 	if err != nil || stored != nil && bytes.Equal(stored, digest) {
 		return err
@@ -67,48 +58,73 @@ func (db *External) Replace(id site.ID, links *Outlinks) error {
 			return err
 		}
 	}
-	err = db.each(fromPrefix, func(rest, _ []byte) (bool, error) {
-		if links.hosts[ExternalHost(rest)] == nil {
-			hosts = append(hosts, ExternalHost(rest))
+	recorded := map[ExternalHost]bool{}
+	err = db.each(fromKey(id, ""), func(rest, _ []byte) (bool, error) {
+		host := ExternalHost(rest)
+		if recorded[host] = true; links.hosts[host] == nil {
+			hosts = append(hosts, host)
 		}
 		return true, nil
 	})
-	for i := 0; err == nil && i < len(hosts); i++ {
+	if err != nil {
+		return err
+	}
+	for _, host := range hosts {
 		var now Evidence
-		if sum := links.hosts[hosts[i]]; sum != nil {
+		if sum := links.hosts[host]; sum != nil {
 			now = sum.Evidence
 		}
-		if err = db.setEvidence(fromPrefix+string(hosts[i]), fmt.Sprintf("link/%s/%010d", hosts[i], id), hosts[i], now); err == nil && db.batch.Len() > maxStep {
-			if err = db.commit(); err == nil {
-				err = db.ctx.Err()
+		if err := db.setEvidence(id, host, recorded[host], now); err != nil {
+			return err
+		}
+		if db.batch.Len() > maxStep {
+			if err := cmp.Or(db.commit(), db.ctx.Err()); err != nil {
+				return err
 			}
 		}
 	}
-	if err != nil || digest == nil {
-		return err
+	if digest == nil {
+		return nil
 	}
 	return db.set(siteKey, digest)
+}
+
+// digest hashes the evidence on these hosts; it is nil for none.
+func (o *Outlinks) digest(hosts []ExternalHost) []byte {
+	if len(hosts) == 0 {
+		return nil
+	}
+	hash, b := xxh3.New(), []byte(nil)
+	for _, host := range hosts {
+		b = o.hosts[host].append(b[:0])
+		_, _ = hash.Write(b)
+	}
+	sum := hash.Sum128().Bytes()
+	return sum[:]
 }
 
 // Drop forgets all that a removed site said about external hosts.
 func (db *External) Drop(id site.ID) error { return db.Replace(id, &Outlinks{}) }
 
+func fromKey(id site.ID, host ExternalHost) string { return fmt.Sprintf("from/%010d/%s", id, host) }
+
 // setEvidence changes one site's word on one host, and the host's sums with it. No pages means no word.
-func (db *External) setEvidence(fromKey, linkKey string, host ExternalHost, now Evidence) error {
-	stored, err := db.raw(linkKey)
-	if err != nil {
-		return err
-	}
+func (db *External) setEvidence(id site.ID, host ExternalHost, recorded bool, now Evidence) (err error) {
+	linkKey := fmt.Sprintf("link/%s/%010d", host, id)
 	var was Evidence
-	if stored != nil {
-		if was, err = decodeEvidence(stored); err != nil || was == now {
+	if recorded {
+		stored, err := db.raw(linkKey)
+		if err == nil {
+			was, err = decodeEvidence(stored)
+		}
+		if err != nil || was == now {
 			return err
 		}
 	}
 	if now.Pages == 0 {
-		err = db.remove(fromKey, linkKey)
-	} else if err = db.set(fromKey, nil); err == nil {
-		err = db.set(linkKey, now.append(nil))
+		err = db.remove(fromKey(id, host), linkKey)
+	} else {
+		err = cmp.Or(db.set(fromKey(id, host), nil), db.set(linkKey, now.append(nil)))
 	}
 	if err != nil || was.Pages == now.Pages {
 		return err

@@ -21,7 +21,7 @@ import (
 
 // Hosts is the open host database.
 type Hosts struct {
-	store
+	*store
 	defaults site.Settings
 	all      []*Host              // once read
 	byFolder map[twinFolder]*Host // of the sites that are not being removed, once At was called
@@ -31,7 +31,7 @@ type Hosts struct {
 // together, or not at all if it fails. Others wait meanwhile, so use must not
 // crawl, prompt or call the network.
 func With(ctx context.Context, h *home.Home, use func(*Hosts) error) error {
-	return withStore(ctx, h, "host_db", func(s store) error {
+	return withStore(ctx, h, "host_db", func(s *store) error {
 		return use(&Hosts{store: s, defaults: h.Settings.Site.Settings})
 	})
 }

@@ -8,10 +8,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strconv"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
 
 	"webindex/pkg/codec"
 	"webindex/pkg/disk"
@@ -24,33 +24,42 @@ const formatVersion = 1
 const versionKey = "version"
 
 // store is an open database; it reads its own writes, which all commit together.
+// It is open read-only until there is something to commit, so that a reader
+// syncs nothing and works on a full disk.
 type store struct {
-	batch *pebble.Batch
+	disk     disk.Disk
+	dir      string
+	db       *pebble.DB
+	batch    *pebble.Batch
+	writable bool
+	failed   chan error // of pebble's work in the background
 }
 
 // withStore locks and opens a database around use, and commits what use wrote unless it fails.
 // The lock is on the database's folder, since pebble admits one process at a time.
-func withStore(ctx context.Context, h *home.Home, name string, use func(store) error) (err error) {
-	dir := h.DB(name)
-	if err := disk.MakeFolder(h.Disk, dir); err != nil {
+func withStore(ctx context.Context, h *home.Home, name string, use func(*store) error) (err error) {
+	s := &store{disk: h.Disk, dir: h.DB(name), failed: make(chan error, 1)}
+	if err := disk.MakeFolder(h.Disk, s.dir); err != nil {
 		return err
 	}
-	lock, err := disk.Flock(ctx, h.Disk, dir, disk.Exclusive)
+	lock, err := disk.Flock(ctx, h.Disk, s.dir, disk.Exclusive)
 	if err != nil {
 		return err
 	}
 	defer lock.Close()
-	options := disk.PebbleOptions(h.Disk)
-	options.MemTableSize, options.CacheSize = 1<<20, 8<<20
-	db, err := pebble.Open(dir, options)
-	if err != nil {
-		return fmt.Errorf("cannot open %s: %w", dir, err)
+	if err = s.open(false); errors.Is(err, pebble.ErrDBDoesNotExist) {
+		err = s.open(true)
 	}
-	defer func() { err = errors.Join(err, db.Close()) }()
-	s := store{db.NewIndexedBatch()}
-	defer s.batch.Close()
-	if err := s.checkVersion(); err != nil {
-		return fmt.Errorf("%s: %w", dir, err)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, s.close()) }()
+	version, _, err := get[uint64](s, versionKey)
+	if err == nil {
+		err = codec.CheckVersion(version, formatVersion)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", s.dir, err)
 	}
 	if err := use(s); err != nil {
 		return err
@@ -58,24 +67,71 @@ func withStore(ctx context.Context, h *home.Home, name string, use func(store) e
 	return s.commit()
 }
 
+func (s *store) open(writable bool) (err error) {
+	options := disk.PebbleOptions(s.disk)
+	options.ReadOnly, options.DisableTableStats = !writable, true
+	// A commit goes straight to a table: damage to the end of a log would pass for a torn write, and lose it in silence.
+	options.DisableWAL = true
+	// A small first level, so that small commits do not rewrite a large database.
+	options.MemTableSize, options.CacheSize, options.LBaseMaxBytes = 256<<10, 16<<20, 2<<20
+	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
+	options.EventListener = &pebble.EventListener{BackgroundError: func(err error) {
+		select {
+		case s.failed <- err:
+		default:
+		}
+	}}
+	if s.db, err = pebble.Open(s.dir, options); err != nil {
+		return fmt.Errorf("cannot open %s: %w", s.dir, err)
+	}
+	s.batch, s.writable = s.db.NewIndexedBatch(), writable
+	return nil
+}
+
+func (s *store) close() error {
+	db := s.db
+	if s.db = nil; db == nil {
+		return nil
+	}
+	return db.Close()
+}
+
 // commit makes what was written durable; the store stays in use.
-func (s store) commit() error {
+func (s *store) commit() error {
 	if s.batch.Empty() {
 		return nil
 	}
-	defer s.batch.Reset()
-	return s.batch.Commit(pebble.Sync)
-}
-
-func (s store) checkVersion() error {
-	version, found, err := get[uint64](s, versionKey)
+	// Pebble never merges tables that do not overlap. With this key in each, they all do, and cannot pile up.
+	if err := put(s, versionKey, formatVersion); err != nil {
+		return err
+	}
+	changes := s.batch.Repr()
+	if !s.writable {
+		if err := s.close(); err != nil {
+			return err
+		}
+		if err := s.open(true); err != nil {
+			return err
+		}
+	}
+	batch := s.db.NewBatch()
+	if err := batch.SetRepr(changes); err != nil {
+		return err
+	}
+	if err := batch.Commit(pebble.NoSync); err != nil {
+		return err
+	}
+	s.batch = s.db.NewIndexedBatch()
+	flushed, err := s.db.AsyncFlush()
 	if err != nil {
 		return err
 	}
-	if !found {
-		return s.batch.Set([]byte(versionKey), strconv.AppendInt(nil, formatVersion, 10), nil)
+	select {
+	case <-flushed:
+		return nil
+	case err := <-s.failed: // pebble would try again for ever
+		return fmt.Errorf("cannot write %s: %w", s.dir, err)
 	}
-	return codec.CheckVersion(version, formatVersion)
 }
 
 func decode[T any](key, data []byte) (value T, err error) {
@@ -86,7 +142,7 @@ func decode[T any](key, data []byte) (value T, err error) {
 }
 
 // raw gives a key's value, or nil if it is absent.
-func (s store) raw(key string) ([]byte, error) {
+func (s *store) raw(key string) ([]byte, error) {
 	data, closer, err := s.batch.Get([]byte(key))
 	if errors.Is(err, pebble.ErrNotFound) {
 		return nil, nil
@@ -97,7 +153,7 @@ func (s store) raw(key string) ([]byte, error) {
 	return append([]byte{}, data...), nil
 }
 
-func get[T any](s store, key string) (value T, found bool, err error) {
+func get[T any](s *store, key string) (value T, found bool, err error) {
 	data, err := s.raw(key)
 	if data == nil {
 		return value, false, err
@@ -106,9 +162,9 @@ func get[T any](s store, key string) (value T, found bool, err error) {
 	return value, true, err
 }
 
-func (s store) set(key string, data []byte) error { return s.batch.Set([]byte(key), data, nil) }
+func (s *store) set(key string, data []byte) error { return s.batch.Set([]byte(key), data, nil) }
 
-func put[T any](s store, key string, value T) error {
+func put[T any](s *store, key string, value T) error {
 	data, err := json.Marshal(value)
 	if err != nil {
 		return err
@@ -116,7 +172,7 @@ func put[T any](s store, key string, value T) error {
 	return s.set(key, data)
 }
 
-func (s store) remove(keys ...string) (err error) {
+func (s *store) remove(keys ...string) (err error) {
 	for _, key := range keys {
 		err = errors.Join(err, s.batch.Delete([]byte(key), nil))
 	}
@@ -124,12 +180,12 @@ func (s store) remove(keys ...string) (err error) {
 }
 
 // each visits the keys with a prefix, less that prefix, in order, until visit says false. The prefix ends in a slash.
-func (s store) each(prefix string, visit func(rest, value []byte) (more bool, err error)) error {
+func (s *store) each(prefix string, visit func(rest, value []byte) (more bool, err error)) error {
 	return s.eachFrom(prefix, "", visit)
 }
 
 // eachFrom is each for the keys from prefix+first on.
-func (s store) eachFrom(prefix, first string, visit func(rest, value []byte) (more bool, err error)) error {
+func (s *store) eachFrom(prefix, first string, visit func(rest, value []byte) (more bool, err error)) error {
 	keys, err := s.batch.NewIter(&pebble.IterOptions{LowerBound: []byte(prefix + first), UpperBound: []byte(prefix[:len(prefix)-1] + "0")})
 	if err != nil {
 		return err
@@ -141,7 +197,7 @@ func (s store) eachFrom(prefix, first string, visit func(rest, value []byte) (mo
 }
 
 // scan gives the values of the keys with a prefix, in the keys' order.
-func scan[T any](s store, prefix string) (values []T, err error) {
+func scan[T any](s *store, prefix string) (values []T, err error) {
 	err = s.each(prefix, func(rest, data []byte) (bool, error) {
 		value, err := decode[T](append([]byte(prefix), rest...), data)
 		values = append(values, value)
@@ -151,7 +207,7 @@ func scan[T any](s store, prefix string) (values []T, err error) {
 }
 
 // times gives the keys with a prefix, less that prefix, whose values are times.
-func times[K ~string](s store, prefix string) (map[K]time.Time, error) {
+func times[K ~string](s *store, prefix string) (map[K]time.Time, error) {
 	all := map[K]time.Time{}
 	err := s.each(prefix, func(rest, data []byte) (more bool, err error) {
 		all[K(rest)], err = decode[time.Time](rest, data)
