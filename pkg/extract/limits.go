@@ -15,11 +15,12 @@ const (
 	maxAnchor      = 300
 	maxSections    = 100_000
 	maxMarks       = 500_000
+	maxLines       = 200_000
 	maxRegions     = 100_000
 
 	maxMarkdown = 2 << 20
 
-	maxSelectorNodes = 300_000
+	maxSelectorNodes = 500_000
 	maxSelectorTime  = 10 * time.Second
 
 	// A page that leaves for another after longer than this is meant to be read first.

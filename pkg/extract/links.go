@@ -14,9 +14,9 @@ import (
 
 // mention is one place at which a page links to a target.
 type mention struct {
-	target     int32 // in linkRules.targets
-	start, end int32 // of its text, if the page's text is being read
-	flags      page.LinkFlags
+	target      int32 // in linkRules.targets
+	text, label span  // in the draft and in the labels, if the page's text is being read
+	flags       page.LinkFlags
 }
 
 // linkRules gathers what a page's headers, tags and comments say about other

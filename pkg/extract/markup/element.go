@@ -52,7 +52,7 @@ var elementTraits = []struct {
 	{Block | special | tablePart | boundary, "caption td th"},
 	{Block | special | boundary, "marquee object applet"},
 	{Block | special, "button select"},
-	{Block, "legend optgroup option frameset"},
+	{Block, "legend optgroup option frameset text"},
 	{Block | Void, "br"},
 	{Void, "area base basefont col embed frame img image input keygen link meta param source track wbr"},
 	{Emphasis, "b dfn em i strong"},
@@ -75,7 +75,9 @@ func init() {
 	index := uint8(0)
 	for _, group := range elementTraits {
 		for name := range strings.FieldsSeq(group.names) {
-			index++
+			if group.traits&Heading == 0 || name == "h1" { // any heading's end tag ends any heading
+				index++
+			}
 			key, _ := nameKey([]byte(name))
 			at := slot(key)
 			for elements[at].key != 0 {
@@ -84,6 +86,7 @@ func init() {
 			elements[at] = Element{atom.Lookup([]byte(name)), group.traits, index, uint8(len(name)), key}
 		}
 	}
+	indexKinds()
 }
 
 func slot(key uint64) int { return int(key * 0x9e3779b97f4a7c15 >> 55) }
