@@ -2,11 +2,8 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/urfave/cli/v2"
 
-	"webindex/pkg/hostdb"
 	"webindex/pkg/operate"
 	"webindex/pkg/program"
 )
@@ -67,7 +64,7 @@ func promote(r *program.Run, o operate.Operator, offer operate.Offer) error {
 		r.Terminal = false // so that the lines below are only logged
 	}
 	for _, c := range promoted {
-		r.Summary("promoted %s, %s", c.URL, linkedBy(c))
+		r.Summary("promoted %s, %s", c.URL, operate.LinkedBy(c))
 	}
 	if len(promoted) == 0 {
 		r.Summary("%s", nothingToOffer)
@@ -79,7 +76,3 @@ func promote(r *program.Run, o operate.Operator, offer operate.Offer) error {
 }
 
 const nothingToOffer = "no candidate: crawls record the hosts that your sites link to"
-
-func linkedBy(c hostdb.Candidate) string {
-	return fmt.Sprintf("linked by %s of %s", program.Count(c.Pages, "page"), program.Count(c.Sites, "site"))
-}

@@ -58,7 +58,7 @@ func (v *reviewer) show(c hostdb.Candidate) {
 	r := v.run
 	r.Printf("")
 	r.Printf("%s", c.URL)
-	r.Printf("  %s, first seen %s", linkedBy(c), c.FirstSeen.Local().Format(time.DateOnly))
+	r.Printf("  %s, first seen %s", operate.LinkedBy(c), c.FirstSeen.Local().Format(time.DateOnly))
 	if !c.Endorsed {
 		r.Printf("  every link is nofollow, ugc or sponsored")
 	}
@@ -141,7 +141,7 @@ func (v *reviewer) accept(c hostdb.Candidate) error {
 		v.run.Printf("%s is a site already, or is blocked", c.URL)
 	default:
 		v.tally.promoted++
-		v.run.Tell("promoted %s, %s", c.URL, linkedBy(c))
+		v.run.Tell("promoted %s, %s", c.URL, operate.LinkedBy(c))
 	}
 	return err
 }

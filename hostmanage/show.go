@@ -2,7 +2,6 @@ package main
 
 import (
 	"strconv"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -32,8 +31,8 @@ func show(r *program.Run, o operate.Operator) error {
 	}
 	rows := [][]string{
 		{"site", string(d.URL)}, {"start", start}, {"status", string(d.Status)}, {"source", operate.SourceName(d.Source)},
-		{"pages", strconv.Itoa(d.Pages)}, {"added", moment(d.Added)},
-		{"last crawl", moment(d.LastCrawl)}, {"last success", moment(d.LastSuccess)}, {"next crawl", d.Next()},
+		{"pages", strconv.Itoa(d.Pages)}, {"added", operate.Moment(d.Added)},
+		{"last crawl", operate.Moment(d.LastCrawl)}, {"last success", operate.Moment(d.LastSuccess)}, {"next crawl", d.Next()},
 	}
 	if d.Promoted {
 		rows = append(rows, []string{"promoted", "from a link, so never fetched from a private address"})
@@ -53,11 +52,4 @@ func show(r *program.Run, o operate.Operator) error {
 		rows = append(rows, []string{string(option.Name), value})
 	}
 	return printTable(rows)
-}
-
-func moment(t time.Time) string {
-	if t.IsZero() {
-		return operate.When(t)
-	}
-	return t.Local().Format("2006-01-02 15:04") + ", " + operate.When(t)
 }

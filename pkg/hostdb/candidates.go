@@ -61,7 +61,7 @@ func (db *External) Take(q *Queue, n int) (taken []Candidate, err error) {
 		if _, no := rejected[host]; no || !q.mayOffer(host) {
 			return true, nil
 		}
-		c, err := db.candidate(q, host)
+		c, err := db.Candidate(q, host)
 		if err == nil && c.Sites > 0 && (c.Endorsed || q.unendorsed) && q.picked.Holds(c.URL) && !q.settled(c.URL) {
 			taken = append(taken, c)
 		}
@@ -79,8 +79,8 @@ func (q *Queue) mayOffer(host ExternalHost) bool {
 	return (len(q.picked.Folders) > 0 || q.picked.Holds(root)) && !q.settled(root)
 }
 
-// candidate sums the sites' evidence, less what a new site or a block has overtaken since it was recorded.
-func (db *External) candidate(q *Queue, host ExternalHost) (Candidate, error) {
+// Candidate sums the evidence on one host, less what a new site or a block has overtaken since it was recorded.
+func (db *External) Candidate(q *Queue, host ExternalHost) (Candidate, error) {
 	c := Candidate{Host: host}
 	err := db.each("link/"+string(host)+"/", func(_, stored []byte) (bool, error) {
 		evidence, err := decodeEvidence(stored)

@@ -56,7 +56,7 @@ func parseStart(bounds site.Bounds, entry string) (site.URL, error) {
 	}
 	start, inside := bounds.Spell(u)
 	if !inside {
-		return "", fmt.Errorf("%s is outside the site %s; remove it, or add it as a site of its own", u, bounds.Root)
+		return "", fmt.Errorf("%s is outside the site %s; remove the line or, if it means a folder of the site, write its whole URL", u, bounds.Root)
 	}
 	if start+"/" == start.Folder() {
 		start += "/"

@@ -57,7 +57,7 @@ func parseWithin(folder site.URL, entry string) (site.URL, error) {
 	entry = strings.ReplaceAll(entry, `\`, "/")
 	head, _, _ := strings.Cut(entry, "/")
 	whole, err := site.Parse(entry)
-	looksLikeHost := strings.ContainsAny(head, ".:") && head != entry && head[0] != '~' && head[0] != '.'
+	looksLikeHost := strings.Contains(head, ":") || head != entry && strings.Contains(head, ".") && head[0] != '~' && head[0] != '.'
 	if looksLikeHost || strings.HasPrefix(entry, "//") || err == nil && whole.TwinHost() == folder.TwinHost() {
 		return whole, err
 	}

@@ -2,10 +2,14 @@ package operate
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"time"
 
+	"webindex/pkg/catalog"
+	"webindex/pkg/hostdb"
 	"webindex/pkg/meter"
+	"webindex/pkg/program"
 )
 
 // When writes a time as seen from now: "5 min ago", "in 3 h", or "never" for none.
@@ -35,3 +39,31 @@ func (s Summary) Next() string {
 
 // Phrase writes a setting's values for people.
 func Phrase(values []string) string { return cmp.Or(strings.Join(values, ", "), "none") }
+
+// Moment writes a time in full, and as seen from now.
+func Moment(t time.Time) string {
+	if t.IsZero() {
+		return When(t)
+	}
+	return t.Local().Format("2006-01-02 15:04") + ", " + When(t)
+}
+
+// LinkedBy says how much a candidate is linked.
+func LinkedBy(c hostdb.Candidate) string {
+	return fmt.Sprintf("linked by %s of %s", program.Count(c.Pages, "page"), program.Count(c.Sites, "site"))
+}
+
+// Cite describes a link, for showing after the page that holds it.
+func Cite(c catalog.Citation) string {
+	var words []string
+	if c.Text != "" {
+		words = append(words, `"`+c.Text+`"`)
+	}
+	if c.Redirect {
+		words = append(words, "(a redirect)")
+	}
+	if c.NoFollow {
+		words = append(words, "(nofollow)")
+	}
+	return strings.Join(words, " ")
+}
