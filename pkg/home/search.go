@@ -19,6 +19,8 @@ type Search struct {
 
 	// URL is where visitors reach the server, if a reverse proxy stands before it.
 	URL PublicURL `toml:"url"`
+	// WholePath says that the proxy passes on URL's path, and does not take it off.
+	WholePath bool `toml:"whole-path"`
 	// Hosts are further names that the server answers to.
 	Hosts []HostName `toml:"hosts"`
 	// AllowOrigins may read results from pages other than their own.
@@ -39,6 +41,8 @@ func (s *Search) check() error {
 	switch {
 	case strings.TrimSpace(s.Name) == "":
 		return errors.New("search.name is empty; give the search page a name, or remove the line")
+	case s.WholePath && s.URL == "":
+		return errors.New(`search.whole-path needs search.url, like url = "https://example.org/search/"`)
 	case s.Timeout <= 0:
 		return errors.New(`search.timeout must be above 0, like "5s"`)
 	case s.MaxWaiting < 0:
