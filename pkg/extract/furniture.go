@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -162,13 +161,20 @@ func (s *survey) headsPage(r *region) bool {
 		return false
 	}
 	first, _ := slices.BinarySearchFunc(s.sections, r.span, compareSection)
-	for _, section := range s.sections[first:] {
-		if section.Level == 1 {
-			alone := !s.hasHeading(span{r.end, s.offset()}) && !s.marked
-			return alone || strings.Contains(strings.ToLower(s.title), string(bytes.ToLower(s.text[section.Start:section.HeadingEnd])))
-		}
+	next, _ := slices.BinarySearchFunc(s.sections, span{r.end, s.offset()}, compareSection)
+	if next == len(s.sections) && !s.marked {
+		return true
 	}
-	return false
+	if next < len(s.sections) && s.isTitle(s.sections[next]) && r.prose == 0 {
+		return false
+	}
+	return s.title == "" || slices.ContainsFunc(s.sections[first:next], s.isTitle)
+}
+
+// isTitle reports whether a heading and the page's title say the same, but for what one of them adds.
+func (s *survey) isTitle(section page.Section) bool {
+	heading, title := strings.ToLower(string(s.text[section.Start:section.HeadingEnd])), strings.ToLower(s.title)
+	return title != "" && (strings.Contains(title, heading) || strings.Contains(heading, title))
 }
 
 // contentAmong gives the region, judged furniture, that is in truth what the page

@@ -9,7 +9,7 @@ import (
 // shortLink is the most bytes that the links of a menu have on average.
 const shortLink = 24
 
-func (l *line) isLinks() bool { return l.linked*10 >= l.size()*6 }
+func (l *line) isLinks() bool { return l.linked*10 >= l.size()*6 && l.size()-l.linked < proseLength }
 
 // isBar reports whether a line is a row of links like "Home | About | Contact".
 func (s *survey) isBar(l *line) bool {
@@ -41,8 +41,7 @@ func (s *survey) unmarkedMenus(cuts []span) (menus []span) {
 			if l.isLinks() || s.isBar(l) {
 				menus = append(menus, l.span)
 			}
-		case s.marked && s.total.titles > 0 && i >= first, s.marked && l.heading:
-		case i < first && l.isLinks(), i >= after && l.isLinks(), (i < first || i > last) && s.isBar(l):
+		case !s.marked && (i < first || i >= after) && l.isLinks(), (i < first || i > last) && s.isBar(l):
 			menus = append(menus, l.span)
 		}
 	}

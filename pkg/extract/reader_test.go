@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"context"
 	"net/http"
 	"testing"
 
@@ -17,19 +18,15 @@ func must(t testing.TB, err error) {
 	}
 }
 
+func noPDF(context.Context, []byte) (Printed, error) {
+	return Printed{}, Unreadable("the PDF is damaged")
+}
+
 func respond(contentType, body string) Response {
 	return Response{URL: testURL, Header: http.Header{"Content-Type": {contentType}}, Body: []byte(body)}
 }
 
-func read(t testing.TB, response Response, settings site.Settings) (record page.Record, text page.Text) {
-	t.Helper()
-	r := NewReader(nil)
-	must(t, r.Configure(settings))
-	must(t, r.Read(t.Context(), response, &record, &text))
-	return record, text
-}
-
 func readBody(t testing.TB, contentType, body string) (page.Record, page.Text) {
 	t.Helper()
-	return read(t, respond(contentType, body), site.DefaultSettings())
+	return new(checker).check(t, respond(contentType, body), site.DefaultSettings())
 }

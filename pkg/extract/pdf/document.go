@@ -70,6 +70,8 @@ var mereFileName = regexp.MustCompile(`(?i)^\s*untitled[\s\d-]*$|\.(?:docx?|dvi|
 // PDFium puts U+FFFE for the hyphen of a word that it has joined across two lines.
 var tidy = strings.NewReplacer("\ufffe", "", "\ufb00", "ff", "\ufb01", "fi", "\ufb02", "fl", "\ufb03", "ffi", "\ufb04", "ffl")
 
+var dotLeader = regexp.MustCompile(`\.(?: ?\.){4,}`)
+
 func (d *document) pageText(index int) (string, error) {
 	page, err := d.FPDFText_LoadPage(&requests.FPDFText_LoadPage{
 		Page: requests.Page{ByIndex: &requests.PageByIndex{Document: d.ref, Index: index}},
@@ -86,7 +88,7 @@ func (d *document) pageText(index int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return tidy.Replace(text.Text), nil
+	return dotLeader.ReplaceAllLiteralString(tidy.Replace(text.Text), " "), nil
 }
 
 func (d *document) property(name string) string {
