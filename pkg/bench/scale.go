@@ -1,0 +1,303 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"log"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"time"
+
+	"webindex/pkg/bench/measure"
+	"webindex/pkg/bench/peers"
+	"webindex/pkg/bench/webgen"
+)
+
+// scale measures on the generated web. Its server runs in this process, on the same cores.
+type scale struct {
+	*bench
+	catalog func(webgen.Shape) (*catalogued, error)
+}
+
+// The rows that edit the largest web come after those that hold it against Lucene's unedited copy.
+func scaleRows(b *bench) []row {
+	s := scale{b, b.catalogs()}
+	return []row{
+		{"many", "time and memory as many small sites grow", func() error { return s.timeGrowth(b.manySites) }},
+		{"one", "time and memory as one large site grows", func() error { return s.timeGrowth(oneSite) }},
+		{"ranking", "top 10 at the largest size, beside Lucene", s.timeRanking},
+		{"update", "one small site changes in the largest catalog", s.timeSmallUpdate},
+		{"http", "the p99 of searches while update runs", s.timeSearchesUnderUpdate},
+		{"churn", "disk use after 100 rounds of edits, at the smallest size", s.measureChurn},
+		{"polite", "2,000 slow servers at the default delay, and breaches of politeness", s.timePoliteCrawl},
+	}
+}
+
+// timeGrowth builds the largest size once, since that takes minutes, and each smaller one as often as asked.
+func (s scale) timeGrowth(layout func(pages int) webgen.Shape) error {
+	var last measure.Sample
+	for _, pages := range s.pages {
+		shape := layout(pages)
+		series, in, err := s.timeBuilds(shape)
+		if err != nil {
+			return err
+		}
+		size, err := in.size()
+		if err != nil {
+			return err
+		}
+		what, cost := describe(shape), series.Summary()
+		s.add(measure.Line{Work: "arcontrol, " + what, Unit: measure.Seconds, Ours: series})
+		s.figure("its peak", measure.Bytes, cost.Peak, measure.AtMost(measure.GB))
+		s.figure("its catalog", measure.Bytes, size.Value, measure.Target{})
+		if last.Count > 0 {
+			growth := float64(cost.Count) / float64(last.Count)
+			s.figure(fmt.Sprintf("time, for %.3g times the pages", growth), measure.Times, cost.Value/last.Value, measure.AtMost(1.2*growth))
+			s.figure("peak, for those", measure.Times, cost.Peak/last.Peak, measure.Target{})
+		}
+		last = cost
+	}
+	return nil
+}
+
+func (s scale) timeBuilds(shape webgen.Shape) (series measure.Series, in installation, err error) {
+	runs := s.runs
+	if shape.Pages > s.largest()-shape.Sites {
+		c, err := s.catalog(shape)
+		if err != nil {
+			return series, in, err
+		} else if c.cost.Count > 0 {
+			return measure.Single("webindex", c.cost), c.installation, nil
+		}
+		runs = 1
+	}
+	web, err := s.serveWeb("timed-"+folderOf(shape), shape)
+	for run := 0; run < runs && err == nil; run++ {
+		var sample measure.Sample
+		in, sample, err = s.buildAnew(s.row, noDelay, web)
+		series.Samples = append(series.Samples, sample)
+		log.Printf("  %s: %s", describe(shape), measure.Seconds(sample.Value))
+	}
+	return series, in, err
+}
+
+// luceneIndex holds the same words as the web's pages, given as plain text since only its queries are timed.
+func (s scale) luceneIndex(pages int) func(peers.Engine) (string, error) {
+	return func(peers.Engine) (string, error) {
+		return s.made(fmt.Sprintf("lucene-%d", pages), func(dir string) error {
+			text, feed := io.Pipe()
+			defer text.Close()
+			go func() { feed.CloseWithError(webgen.WriteText(feed, pages)) }()
+			_, err := atLeast(pages, "pages", func() (measure.Sample, error) { return s.kit.IndexLuceneText(s.ctx, dir, text) })()
+			return err
+		})
+	}
+}
+
+// queriesOfKind is how many queries of each kind are timed.
+const queriesOfKind = 300
+
+// drawQueries gives queries as a person types them.
+func drawQueries(web *webgen.Web, kind webgen.Kind) []string {
+	queries := web.Queries(kind, queriesOfKind)
+	for i := 0; kind == webgen.Phrases && i < len(queries); i++ {
+		queries[i] = `"` + queries[i] + `"`
+	}
+	return queries
+}
+
+func (s scale) timeRanking() error {
+	c, err := s.catalog(s.manySites(s.largest()))
+	if err != nil {
+		return err
+	}
+	for _, kind := range webgen.Kinds {
+		lucene := func(asking peers.Asking, target measure.Target) rival {
+			return s.asked(s.kit.Lucene(), s.luceneIndex(c.Pages), asking, c.Queries(kind, queriesOfKind), target)
+		}
+		var rivals []rival
+		switch kind {
+		case webgen.Words:
+			rivals = []rival{lucene(peers.Ranking, measure.Better(2)), lucene(peers.AllWords, measure.Target{})}
+			rivals[1].name += ", every word"
+		case webgen.Phrases:
+			rivals = []rival{lucene(peers.Phrase, measure.Better(1))}
+		case webgen.Common:
+			rivals = []rival{lucene(peers.Ranking, measure.Target{})}
+		}
+		queries := drawQueries(c.Web, kind)
+		if err := s.compare(timed("top 10, "+string(kind)), answering(queries, c.timeQueries(queries, rankingOnly)), rivals...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rewrite edits every step-th page of some sites, and gives their URLs and one of the edits.
+func rewrite(web *webgen.Web, sites []int, step int) (urls string, last edit) {
+	roots := make([]string, len(sites))
+	for i, site := range sites {
+		roots[i] = web.Root(site)
+		for page := site * web.SitePages(); page < (site+1)*web.SitePages(); page += step {
+			last = edit{web.Edit(page), web.URL(page)}
+		}
+	}
+	return strings.Join(roots, " "), last
+}
+
+// editable is the largest catalog of many sites, which no later run may reuse once it is edited.
+func (s scale) editable() (*catalogued, error) {
+	c, err := s.catalog(s.manySites(s.largest()))
+	if err != nil {
+		return nil, err
+	}
+	return c, os.RemoveAll(c.dir + ".made")
+}
+
+func (s scale) timeSmallUpdate() error {
+	c, err := s.editable()
+	if err != nil {
+		return err
+	}
+	random := rand.New(rand.NewPCG(1, 0))
+	// change rewrites a site and crawls it. It times what comes then or, if nothing does, the crawl.
+	change := func(crawl string, then ...string) work {
+		return func() (sample measure.Sample, err error) {
+			url, edit := rewrite(c.Web, []int{random.IntN(c.Sites)}, 1)
+			if sample, err = c.time(crawl + " --force " + url); err == nil && len(then) > 0 {
+				sample, err = c.time(then...)
+			}
+			if sample.Count = c.SitePages(); err == nil {
+				err = c.finds(edit.word, edit.url)
+			}
+			return sample, err
+		}
+	}
+	if err := s.compare(timedWithin("parse plus update of one rewritten site, among "+describe(c.Shape), 1), change("retrieve", indexing...)); err != nil {
+		return err
+	}
+	return s.compare(timedWithin("the same with its crawl, by arcontrol", 1), change("arcontrol"))
+}
+
+// timeSearchesUnderUpdate has one client ask without a pause while update merges 1% of the sites, round after round.
+func (s scale) timeSearchesUnderUpdate() error {
+	c, err := s.editable()
+	if err != nil {
+		return err
+	}
+	var mix []string
+	for _, kind := range webgen.Kinds {
+		mix = append(mix, drawQueries(c.Web, kind)...)
+	}
+	random := rand.New(rand.NewPCG(2, 0))
+	random.Shuffle(len(mix), func(i, j int) { mix[i], mix[j] = mix[j], mix[i] })
+	server, err := c.listen("search")
+	if err != nil {
+		return err
+	}
+	defer server.Stop()
+	var times latencies
+	for round := 0; round < 20 && (round < s.runs || len(times.seconds) < len(mix)); round++ {
+		urls, edit := rewrite(c.Web, random.Perm(c.Sites)[:max(c.Sites/100, 1)], 1)
+		if _, err := c.run("retrieve --force "+urls, "parse"); err != nil {
+			return err
+		}
+		updated := make(chan error, 1)
+		go func() {
+			_, err := c.run("update")
+			updated <- err
+		}()
+		for len(updated) == 0 {
+			found, seconds, err := server.search(mix[len(times.seconds)%len(mix)])
+			if err != nil {
+				return err
+			}
+			times.note(seconds, len(found.Hits))
+		}
+		if err := <-updated; err != nil {
+			return err
+		}
+		if err := c.finds(edit.word, edit.url); err != nil {
+			return err
+		}
+	}
+	return s.addLatencies("search through HTTP while update runs", server, times, measure.AtMost(0.020))
+}
+
+// measureChurn rewrites half of the pages of 4% of the sites in each round, so twice the catalog in all.
+func (s scale) measureChurn() error {
+	const rounds = 100
+	web, err := s.serveWeb("churn", s.manySites(s.pages[0]))
+	if err != nil {
+		return err
+	}
+	in, _, err := s.buildAnew("churned", noDelay, web)
+	if err != nil {
+		return err
+	}
+	random := rand.New(rand.NewPCG(3, 0))
+	var costs measure.Series
+	for range rounds {
+		urls, edit := rewrite(web, random.Perm(web.Sites)[:web.Sites/25], 2)
+		cost, err := in.run("arcontrol --force " + urls)
+		if err == nil {
+			err = in.finds(edit.word, edit.url)
+		}
+		if err != nil {
+			return err
+		}
+		costs.Samples = append(costs.Samples, cost)
+	}
+	fresh, _, err := s.buildAnew("fresh", noDelay, web)
+	if err != nil {
+		return err
+	}
+	var sizes [2]measure.Sample
+	for i, home := range []installation{in, fresh} {
+		if sizes[i], err = home.size(); err != nil {
+			return err
+		}
+	}
+	if pages, err := in.indexed(); err != nil || pages != web.Pages {
+		return cmp.Or(err, fmt.Errorf("%d pages are indexed after the edits, of %d", pages, web.Pages))
+	}
+	s.add(measure.Line{Work: "a round that rewrites 2% of " + describe(web.Shape), Unit: measure.Seconds, Ours: costs})
+	s.figure("a fresh build's catalog", measure.Bytes, sizes[1].Value, measure.Target{})
+	s.figure(fmt.Sprintf("the catalog after %d rounds, against that", rounds), measure.Times, sizes[0].Value/sizes[1].Value, measure.AtMost(1.5))
+	return nil
+}
+
+// timePoliteCrawl times the whole of retrieve, with robots.txt and the first and last seconds, at its default settings.
+func (s scale) timePoliteCrawl() error {
+	const sitePages, latency, delay = 50, 100 * time.Millisecond, time.Second
+	servers := min(2000, s.pages[0]/sitePages)
+	var breaches [2]int
+	line := measure.Line{Work: "pages a second from " + measure.Count(servers) + " servers", Unit: measure.Number, Target: measure.AtLeast(0.8 * float64(servers))}
+	err := s.compare(line, atLeast(servers*sitePages, "pages", func() (measure.Sample, error) {
+		port, err := measure.FreePort()
+		if err != nil {
+			return measure.Sample{}, err
+		}
+		web := webgen.New(webgen.Shape{Pages: servers * sitePages, Sites: servers}, port)
+		watch := web.Watch(latency, delay)
+		if err := web.Serve(s.ctx, watch.Server()); err != nil {
+			return measure.Sample{}, err
+		}
+		in, err := s.newHome("polite", "", web.Roots())
+		if err != nil {
+			return measure.Sample{}, err
+		}
+		sample, err := in.time(fetching...)
+		seen := watch.Conduct()
+		breaches[0], breaches[1] = breaches[0]+seen.SecondConnections, breaches[1]+seen.ShortGaps
+		sample.Value, sample.Count = float64(seen.Pages)/sample.Value, seen.Pages
+		return sample, err
+	}))
+	if err == nil {
+		s.figure("requests while a server had two connections", measure.Number, float64(breaches[0]), measure.AtMost(0))
+		s.figure("requests after a short gap", measure.Number, float64(breaches[1]), measure.AtMost(0))
+	}
+	return err
+}
