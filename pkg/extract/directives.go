@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"net/http"
 	"regexp"
 	"strconv"
 	"strings"
@@ -14,6 +15,20 @@ type directives struct {
 	noIndex   string // who asked, in plain words; or ""
 	noFollow  bool
 	noSnippet bool
+}
+
+func headerDirectives(header http.Header) (d directives) {
+	for _, list := range header["X-Robots-Tag"] {
+		d.obey(list, "its X-Robots-Tag header")
+	}
+	return d
+}
+
+// Restrictions tells what the X-Robots-Tag headers of a response ask of us: why
+// the page may not be indexed, or ""; and whether they restrict anything at all.
+func Restrictions(header http.Header) (noIndex string, restricted bool) {
+	d := headerDirectives(header)
+	return d.noIndex, d != directives{}
 }
 
 // Directives that take a value after a colon; any other word before one names a robot.

@@ -44,7 +44,7 @@ func (w *walker) noteID(id []byte) {
 // isPermalink reports whether text is the mere sign on a link to this place.
 // Such a link in a heading names its anchor.
 func (w *walker) isPermalink(text []byte) bool {
-	if w.fragment == nil || w.top().state&inLink == 0 {
+	if w.fragment == nil || len(text) > 16 || w.top().state&inLink == 0 {
 		return false
 	}
 	switch string(bytes.TrimSpace(text)) {

@@ -54,11 +54,8 @@ func (l *linkRules) begin(r *Response, legacy encoding.Encoding, comments bool, 
 	}
 	clear(l.index)
 	l.targets, l.mentions = l.targets[:0], l.mentions[:0]
-	l.linkState = linkState{self: r.URL, comments: comments, legacy: legacy}
+	l.linkState = linkState{directives: headerDirectives(r.Header), self: r.URL, comments: comments, legacy: legacy}
 	l.setBase(r.URL)
-	for _, list := range r.Header["X-Robots-Tag"] {
-		l.obey(list, "its X-Robots-Tag header")
-	}
 	if href := headerCanonical(r.Header["Link"]); href != "" {
 		l.canonical, _ = l.resolve([]byte(href))
 	}

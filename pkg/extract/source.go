@@ -38,8 +38,11 @@ func (r *Response) decode(t page.Type) source {
 	if t != page.HTML {
 		start = start[:min(len(start), len(byteOrderMark))] // a meta tag in plain text declares nothing
 	}
+	valid, head := utf8.Valid(r.Body), start[:min(len(start), 1024)]
+	if valid && !strings.Contains(contentType, "=") && (bytes.Contains(head, []byte("utf-8")) || bytes.Contains(head, []byte("UTF-8"))) {
+		start = nil // the usual page; its meta tags need not be parsed
+	}
 	enc, name, certain := charset.DetermineEncoding(start, contentType)
-	valid := utf8.Valid(r.Body)
 	if !certain && name == defaultEncoding {
 		if valid {
 			name = "utf-8"

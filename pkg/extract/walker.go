@@ -316,6 +316,10 @@ func (w *walker) characters(t *markup.Token) {
 		w.unseenText(top, text)
 		return
 	}
+	if len(text) == 1 && (text[0] == '\n' || text[0] == ' ') {
+		w.breakWord()
+		return
+	}
 	if t.Kind == markup.Text {
 		text = w.unescaper.Text(text)
 	}

@@ -2,6 +2,8 @@ package extract
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"unicode"
 	"unicode/utf8"
@@ -60,13 +62,36 @@ func (w *writer) write(b []byte) (start int) {
 			i += size
 			continue
 		}
-		for ; i < len(b) && b[i]-'!' <= '~'-'!'; i++ {
-			out[n] = b[i]
-			n++
-		}
+		copied := copyASCII(out[n:], b[i:])
+		n, i = n+copied, i+copied
 	}
 	w.text, w.pending = out[:n], pending
 	return start
+}
+
+// copyASCII copies from the start of src what needs no change: visible ASCII
+// characters and single spaces between them. It may overwrite more of dst.
+func copyASCII(dst, src []byte) (n int) {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	var spaceBefore uint64
+	for ; n+8 <= len(src); n += 8 {
+		x := binary.LittleEndian.Uint64(src[n:])
+		binary.LittleEndian.PutUint64(dst[n:], x)
+		spaces := ^(x + (0x80-'!')*ones) & highs
+		if stops := (x|(x+ones)|^(x+(0x80-' ')*ones))&highs | spaces&(spaces<<8|spaceBefore); stops != 0 {
+			n += bits.TrailingZeros64(stops) / 8
+			src = src[:n]
+			break
+		}
+		spaceBefore = spaces >> 56
+	}
+	for ; n < len(src) && src[n]-'!' <= '~'-'!'; n++ {
+		dst[n] = src[n]
+	}
+	if n > 0 && src[n-1] == ' ' {
+		n--
+	}
+	return n
 }
 
 // classify says what a character beyond ASCII is to a reader. A zero-width
