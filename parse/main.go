@@ -8,7 +8,6 @@ import (
 
 	"webindex/pkg/pipeline/parse"
 	"webindex/pkg/program"
-	"webindex/pkg/spool"
 )
 
 func main() {
@@ -17,14 +16,17 @@ func main() {
 		Usage:       "turn dumps into updates",
 		ArgsUsage:   "[WARC...]",
 		Description: "Without arguments, parse takes the dumps in the spool. A named WARC file (.warc, .warc.gz\nor .warc.zst) may be any crawler's; its pages of known sites are read, and it stays where it is.",
-		Flags:       []cli.Flag{program.FollowFlag()},
+		Flags:       []cli.Flag{program.FollowFlag(), program.WorkerFlag()},
 		Action:      program.Action(run),
 	})
 }
 
 func run(r *program.Run) error {
 	ctx, started := r.Context.Context, time.Now()
-	files, err := spool.Open(ctx, r.Home)
+	if r.NArg() > 0 && (r.Bool("follow") || r.Bool("worker")) {
+		return program.Usagef("--follow and --worker take dumps from the spool; name no file with them")
+	}
+	files, err := r.OpenSpool()
 	if err != nil {
 		return err
 	}
@@ -32,8 +34,8 @@ func run(r *program.Run) error {
 	stage := parse.New(r.Home, files, r.Log, r.Problem)
 	defer stage.Close()
 	switch {
-	case r.NArg() > 0 && r.Bool("follow"):
-		return program.Usagef("--follow takes dumps from the spool; name no file with it")
+	case r.Bool("worker"):
+		stage.Work(ctx)
 	case r.NArg() > 0:
 		for i := 0; i < r.NArg() && err == nil; i++ {
 			err = stage.File(ctx, r.Args().Get(i))

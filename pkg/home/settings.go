@@ -40,7 +40,8 @@ func readSettings(path string) (Settings, error) {
 	} else if err != nil {
 		return settings, err
 	}
-	meta, err := toml.Decode(text, &settings)
+	// A setting that is copied from a web page may come with no-break spaces.
+	meta, err := toml.Decode(strings.ReplaceAll(text, "\u00a0", " "), &settings)
 	if err != nil {
 		return settings, fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "toml: "))
 	}

@@ -1,8 +1,64 @@
 package home
 
-// Spool is the table [spool].
-type Spool struct{}
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
 
-func defaultSpool() Spool { return Spool{} }
+	"webindex/pkg/site"
+)
 
-func (*Spool) check() error { return nil }
+// Spool is the table [spool]. Without a URL the spool is the home's folder, and the rest is unused.
+type Spool struct {
+	URL         string        `toml:"url"` // of NATS servers, parted by commas
+	Credentials string        `toml:"credentials"`
+	CA          string        `toml:"ca"`
+	Certificate string        `toml:"certificate"`
+	Key         string        `toml:"key"`
+	Name        string        `toml:"name"`     // tells this catalog's streams from another's on the same broker
+	Replicas    int           `toml:"replicas"` // 0: three on a cluster, else one
+	Backlog     int           `toml:"backlog"`
+	LeaseTime   site.Duration `toml:"lease-time"`
+}
+
+func defaultSpool() Spool {
+	return Spool{Name: "webindex", Backlog: 64, LeaseTime: site.Duration(30 * time.Second)}
+}
+
+// Servers names the NATS servers without the secrets that their URLs may hold.
+func (s *Spool) Servers() (string, error) {
+	var hosts []string
+	for typed := range strings.SplitSeq(s.URL, ",") {
+		u, err := url.Parse(strings.TrimSpace(typed))
+		if err != nil || u.Hostname() == "" || !slices.Contains([]string{"nats", "tls", "ws", "wss"}, u.Scheme) {
+			return "", errors.New("spool.url is not a NATS URL; write it like nats://broker.example.org:4222, with commas between several")
+		}
+		hosts = append(hosts, u.Host)
+	}
+	return strings.Join(hosts, ", "), nil
+}
+
+func (s *Spool) check() error {
+	if s.URL == "" {
+		return nil
+	}
+	switch _, err := s.Servers(); {
+	case err != nil:
+		return err
+	case !regexp.MustCompile(`^[\w-]{1,64}$`).MatchString(s.Name):
+		return fmt.Errorf("spool.name %q may hold only letters, digits, - and _", s.Name)
+	case (s.Certificate == "") != (s.Key == ""):
+		return errors.New("spool.certificate and spool.key go together; set both or neither")
+	case s.Replicas < 0 || s.Replicas > 5:
+		return errors.New("spool.replicas must be from 1 to 5, or 0 to suit the broker")
+	case s.Backlog < 1:
+		return errors.New("spool.backlog must be at least 1")
+	case s.LeaseTime.Std() < time.Second:
+		return errors.New("spool.lease-time must be at least 1s")
+	}
+	return nil
+}

@@ -30,9 +30,15 @@ func (r *Run) openLog() error {
 	}
 	r.Log = r.file
 	// With a log, -v off a terminal only makes the log fuller, so that cron sends no mail.
-	if r.Bool("verbose") && (path == "" || r.Terminal) {
-		r.Log = slog.New(slog.NewMultiHandler(r.file.Handler(), slog.NewTextHandler(stderrOf{r}, nil)))
+	level := slog.LevelInfo
+	switch {
+	case r.Bool("verbose") && (path == "" || r.Terminal):
+	case r.Bool("worker"): // it never ends, so it has no other way to say what is wrong
+		level = slog.LevelWarn
+	default:
+		return nil
 	}
+	r.Log = slog.New(slog.NewMultiHandler(r.file.Handler(), slog.NewTextHandler(stderrOf{r}, &slog.HandlerOptions{Level: level})))
 	return nil
 }
 

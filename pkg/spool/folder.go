@@ -1,7 +1,6 @@
 package spool
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"time"
 
 	"webindex/pkg/disk"
 	"webindex/pkg/site"
@@ -18,21 +19,24 @@ import (
 
 // Folder is the spool as files in one folder, claimed by flock.
 type Folder struct {
-	disk disk.Disk
-	dir  string
+	notices
+	postponed sync.Map // until when, by Name; other processes may try sooner
+	disk      disk.Disk
+	dir       string
 }
 
 const (
-	failedFolder   = "failed"
-	leaseFolder    = "leases"
-	progressFolder = "progress"
-	reasonSuffix   = ".reason"
+	failedFolder = "failed"
+	leaseFolder  = "leases"
+	boardFolder  = "board"
+	reasonSuffix = ".reason"
 )
 
 // OpenFolder uses dir as a spool.
 func OpenFolder(d disk.Disk, dir string) (*Folder, error) {
-	f := &Folder{d, dir}
-	for _, sub := range []string{failedFolder, leaseFolder, progressFolder} {
+	f := &Folder{disk: d, dir: dir}
+	f.notices = notices{f}
+	for _, sub := range []string{failedFolder, leaseFolder, boardFolder} {
 		if err := disk.MakeFolder(d, f.path(sub)); err != nil {
 			return nil, fmt.Errorf("cannot set up the spool: %w", err)
 		}
@@ -88,7 +92,7 @@ func (f *Folder) List(_ context.Context, kind Kind) ([]Name, error) {
 			names = append(names, Name{Kind: Dump, Stray: file})
 		}
 	}
-	slices.SortFunc(names, func(a, b Name) int { return cmp.Or(a.Compare(b.Stamp), cmp.Compare(a.Stray, b.Stray)) })
+	slices.SortFunc(names, Name.compare)
 	return names, err
 }
 
@@ -112,6 +116,28 @@ func (f *Folder) Claim(_ context.Context, name Name) (Claim, error) {
 	return &folderClaim{f, name, lock}, nil
 }
 
+// Next implements Spool.
+func (f *Folder) Next(ctx context.Context, kind Kind) (Name, Claim, error) {
+	names, err := f.List(ctx, kind)
+	if err != nil {
+		return Name{}, nil, err
+	}
+	for _, name := range names {
+		if until, ok := f.postponed.Load(name); ok && time.Now().Before(until.(time.Time)) {
+			continue
+		}
+		f.postponed.Delete(name)
+		if claim, err := f.Claim(ctx, name); !errors.Is(err, ErrBusy) && !errors.Is(err, ErrGone) {
+			return name, claim, err
+		}
+	}
+	sleep(ctx, 100*time.Millisecond)
+	return Name{}, nil, ErrGone
+}
+
+// Room implements Spool. A folder always has room, since cron may run parse only after retrieve has ended.
+func (*Folder) Room(context.Context) error { return nil }
+
 type folderClaim struct {
 	*Folder
 	name Name
@@ -124,7 +150,7 @@ func (c *folderClaim) each(act func(file string) error) error {
 	if err := act(c.name.String()); err != nil {
 		return err
 	}
-	kind, ok := c.name.Kind.companion()
+	kind, ok := companions[c.name.Kind]
 	if !ok {
 		return nil
 	}
@@ -146,6 +172,13 @@ func (c *folderClaim) Fail(reason error) error {
 		return err
 	}
 	return c.each(func(file string) error { return c.disk.Rename(c.path(file), c.path(failedFolder, file)) })
+}
+
+func (c *folderClaim) Lost() <-chan struct{} { return nil }
+
+func (c *folderClaim) Postpone(d time.Duration) {
+	c.postponed.Store(c.name, time.Now().Add(d))
+	c.Release()
 }
 
 func (c *folderClaim) Release() {

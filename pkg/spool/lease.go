@@ -28,6 +28,11 @@ type Rest struct {
 	Pause time.Duration // that the server itself asked for, as by Retry-After; also counted from Since
 }
 
+// left is what a new holder with this delay owes the server from the start.
+func (r Rest) left(own time.Duration) (delay, pause time.Duration) {
+	return max(own, time.Until(r.Since.Add(r.Delay))), max(0, time.Until(r.Since.Add(r.Pause)))
+}
+
 // Lease is the sole use of a server, among all processes that share the spool. It is not safe for concurrent use.
 type Lease interface {
 	// Rest is what the last holder left. If that holder died, its last response counts as ending now.
@@ -74,8 +79,8 @@ func (f *Folder) Lease(_ context.Context, server Server, delay time.Duration) (L
 		return nil, err
 	}
 	lease := &folderLease{file: file, lock: lock, rest: readRest(file)}
-	left := func(owed time.Duration) time.Duration { return max(0, time.Until(lease.rest.Since.Add(owed))) }
-	if _, err := file.WriteAt(append(encodeRest(0, max(delay, left(lease.rest.Delay)), left(lease.rest.Pause)), 0), 0); err != nil {
+	delay, pause := lease.rest.left(delay)
+	if _, err := file.WriteAt(append(encodeRest(0, delay, pause), 0), 0); err != nil {
 		return nil, errors.Join(err, file.Close(), lock.Close())
 	}
 	return lease, nil

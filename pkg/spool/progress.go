@@ -2,13 +2,9 @@ package spool
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
-	"webindex/pkg/disk"
 	"webindex/pkg/site"
 )
 
@@ -63,27 +59,11 @@ func (p Progress) Left() time.Duration {
 }
 
 // Report implements Spool.
-func (f *Folder) Report(_ context.Context, p Progress) error {
-	data, err := json.Marshal(p)
-	if err != nil {
-		return err
-	}
-	return disk.WriteVolatile(f.disk, f.path(progressFolder, fmt.Sprintf("%06d.%s", p.Site, p.Stage)), data)
+func (n notices) Report(ctx context.Context, p Progress) error {
+	return post(ctx, n, fmt.Sprintf("progress.%06d.%s", p.Site, p.Stage), p)
 }
 
 // Progress implements Spool.
-func (f *Folder) Progress(context.Context) ([]Progress, error) {
-	files, err := f.disk.List(f.path(progressFolder))
-	slices.Sort(files)
-	var all []Progress
-	for _, file := range files {
-		if strings.HasPrefix(file, ".") {
-			continue
-		}
-		var p Progress
-		if data, err := disk.ReadFile(f.disk, f.path(progressFolder, file)); err == nil && json.Unmarshal(data, &p) == nil {
-			all = append(all, p)
-		}
-	}
-	return all, err
+func (n notices) Progress(ctx context.Context) ([]Progress, error) {
+	return allNotices[Progress](ctx, n, "progress")
 }

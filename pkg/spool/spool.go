@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"time"
 
 	"webindex/pkg/codec"
@@ -28,11 +29,8 @@ const (
 	PartialExcerpt Kind = "partial_excerpt"
 )
 
-// companion is the kind that is published beside k, is never claimed, and shares k's fate.
-func (k Kind) companion() (Kind, bool) {
-	kind, ok := map[Kind]Kind{Job: Frontier, Update: Excerpt, PartialUpdate: PartialExcerpt}[k]
-	return kind, ok
-}
+// companions are published beside a file of another kind, are never claimed, and share that file's fate.
+var companions = map[Kind]Kind{Job: Frontier, Update: Excerpt, PartialUpdate: PartialExcerpt}
 
 // Stamp orders a site's files; clocks order nothing. A job has part 0.
 type Stamp struct {
@@ -64,11 +62,22 @@ func (n Name) String() string {
 	return fmt.Sprintf("%06d-%06d-%06d.%s", n.Site, n.Crawl, n.Part, n.Kind)
 }
 
+func (n Name) compare(o Name) int { return cmp.Or(n.Compare(o.Stamp), cmp.Compare(n.Stray, o.Stray)) }
+
+func (n Name) withCompanion() []Name {
+	if kind, ok := companions[n.Kind]; ok {
+		return []Name{n, n.Name(kind)}
+	}
+	return []Name{n}
+}
+
 // The errors that callers tell apart.
 var (
-	ErrBusy    = errors.New("held by another process")
-	ErrGone    = errors.New("no longer in the spool")
-	ErrCorrupt = codec.ErrCorrupt
+	ErrBusy        = errors.New("held by another process")
+	ErrGone        = errors.New("no longer in the spool")
+	ErrLost        = errors.New("the hold on it has lapsed")
+	ErrUnreachable = errors.New("the broker does not answer")
+	ErrCorrupt     = codec.ErrCorrupt
 )
 
 // Spool carries files, leases and progress between programs. It is safe for concurrent use.
@@ -81,6 +90,10 @@ type Spool interface {
 	Open(ctx context.Context, name Name) (io.ReadCloser, error)
 	// Claim makes a file the caller's to work on, or fails at once with ErrBusy or ErrGone.
 	Claim(ctx context.Context, name Name) (Claim, error)
+	// Next claims a job or dump that nobody holds. It waits a moment for one, then fails with ErrGone.
+	Next(ctx context.Context, kind Kind) (Name, Claim, error)
+	// Room waits until the later stages have caught up far enough for another dump.
+	Room(ctx context.Context) error
 	// Failures lists the files that were set aside.
 	Failures(ctx context.Context) ([]Failure, error)
 
@@ -92,6 +105,9 @@ type Spool interface {
 	Report(ctx context.Context, p Progress) error
 	// Progress gives the latest record of each site's stages.
 	Progress(ctx context.Context) ([]Progress, error)
+	// Workers lists the workers that are running.
+	Workers(ctx context.Context) ([]Worker, error)
+	board
 
 	// Sweep clears what dead processes and removed sites left behind.
 	Sweep(ctx context.Context) error
@@ -115,6 +131,10 @@ type Claim interface {
 	Fail(reason error) error
 	// Release leaves the file for another try, unless Done or Fail was called.
 	Release()
+	// Postpone is Release, and Next does not offer the file for this long.
+	Postpone(time.Duration)
+	// Lost is closed if the claim may have passed to another process.
+	Lost() <-chan struct{}
 }
 
 // Failure is a file that was set aside.
@@ -124,7 +144,23 @@ type Failure struct {
 	At     time.Time `json:"at"`
 }
 
-// Open gives the home's spool.
-func Open(_ context.Context, h *home.Home) (Spool, error) {
+// Open gives the home's spool: on its broker if the settings name one, else in its folder.
+func Open(ctx context.Context, h *home.Home) (Spool, error) {
+	if h.Settings.Spool.URL != "" {
+		return OpenBroker(ctx, h)
+	}
 	return OpenFolder(h.Disk, h.Spool())
+}
+
+// Await is Open for a worker, which waits for a broker that is down.
+func Await(ctx context.Context, h *home.Home, log *slog.Logger) (Spool, error) {
+	for pause := time.Second; ; pause = backOff(ctx, pause) {
+		s, err := Open(ctx, h)
+		if ctx.Err() != nil && err != nil {
+			return nil, context.Cause(ctx)
+		} else if !errors.Is(err, ErrUnreachable) {
+			return s, err
+		}
+		log.Warn("waiting", "error", err, "retry", pause)
+	}
 }

@@ -3,6 +3,7 @@ package spool
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"webindex/pkg/disk"
@@ -15,24 +16,11 @@ const leftoverAge = 24 * time.Hour
 // Sweep implements Spool.
 func (f *Folder) Sweep(ctx context.Context) error {
 	var err error
-	for _, folder := range []string{"", failedFolder, progressFolder} {
+	for _, folder := range []string{"", failedFolder, boardFolder} {
 		err = errors.Join(err, disk.Sweep(f.disk, f.path(folder)))
 	}
-	for _, kind := range []Kind{Job, Update, PartialUpdate} {
-		companion, _ := kind.companion()
-		names, listErr := f.List(ctx, companion)
-		err = errors.Join(err, listErr)
-		for _, name := range names {
-			owner := name.Name(kind)
-			if kind == Job {
-				owner.Part = 0 // a large frontier has several files
-			}
-			if _, statErr := f.disk.Stat(f.path(owner.String())); errors.Is(gone(name, statErr), ErrGone) {
-				err = errors.Join(err, f.removeIfStale(f.path(name.String())))
-			}
-		}
-	}
-	for _, folder := range []string{leaseFolder, progressFolder} {
+	err = errors.Join(err, strandedCompanions(ctx, f, func(name Name) error { return f.removeIfStale(f.path(name.String())) }))
+	for _, folder := range []string{leaseFolder, boardFolder} {
 		files, listErr := f.disk.List(f.path(folder))
 		err = errors.Join(err, listErr)
 		for _, file := range files {
@@ -40,6 +28,32 @@ func (f *Folder) Sweep(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// strandedCompanions visits the companions whose own file is not in the spool.
+func strandedCompanions(ctx context.Context, s Spool, visit func(Name) error) error {
+	for kind, companion := range companions {
+		names, err := s.List(ctx, companion)
+		if err != nil {
+			return err
+		} else if len(names) == 0 {
+			continue
+		}
+		owners, err := s.List(ctx, kind)
+		for _, name := range names {
+			owner := name.Name(kind)
+			if kind == Job {
+				owner.Part = 0 // a large frontier has several files
+			}
+			if _, present := slices.BinarySearchFunc(owners, owner, Name.compare); err == nil && !present {
+				err = visit(name)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (f *Folder) removeIfStale(path string) error {

@@ -81,16 +81,33 @@ func (s *Stage) take(ctx context.Context, name spool.Name, wait bool) error {
 		return err
 	}
 	defer claim.Release()
+	if err := s.settle(ctx, name, claim); !errors.Is(err, forLaterRelease) {
+		return err
+	}
+	return nil
+}
+
+// Work parses dumps as a worker, until ctx ends.
+func (s *Stage) Work(ctx context.Context) {
+	spool.Work{Stage: spool.Parsing, Kind: spool.Dump, AtOnce: filesAtOnce, Do: s.settle, Log: s.log}.Run(ctx, s.spool)
+}
+
+// forLaterRelease leaves a dump for a worker that can read it.
+const forLaterRelease = spool.Later(time.Minute)
+
+// settle parses a claimed dump, and deletes it or sets it aside.
+func (s *Stage) settle(ctx context.Context, name spool.Name, claim spool.Claim) error {
 	switch err := s.claimed(ctx, name); {
 	case err == nil:
 		s.files.Add(1)
 		return claim.Done()
 	case errors.Is(err, codec.ErrNewer):
-		s.refused.Store(name, true)
-		s.problem(fmt.Errorf("%s: %w", name, err))
-		return nil
+		if _, named := s.refused.Swap(name, true); !named {
+			s.problem(fmt.Errorf("%s: %w", name, err))
+		}
+		return forLaterRelease
 	case errors.Is(err, codec.ErrCorrupt), errors.Is(err, errNoSite):
-		s.problem(fmt.Errorf("%s: %w; it is set aside in spool/failed/", name, err))
+		s.problem(fmt.Errorf("%s: %w; it is set aside among the spool's failed files", name, err))
 		return claim.Fail(err)
 	default:
 		return fmt.Errorf("%s: %w", name, err)
