@@ -72,3 +72,9 @@ func ReadJob(r io.Reader, visit func(Known)) (header JobHeader, err error) {
 	}
 	return header, err
 }
+
+// ReadJobHeader reads no more of a .retr file than its header.
+func ReadJobHeader(r io.Reader) (header JobHeader, err error) {
+	_, err = NewFrameReader(r, Job, &header)
+	return header, err
+}

@@ -1,0 +1,269 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"webindex/pkg/spool"
+)
+
+const (
+	// maxWait is the longest pause that a request waits out.
+	maxWait = 10 * time.Minute
+	// tenure is how often a lease's holder looks whether another process wants it, and how long it then stands back.
+	tenure = 200 * time.Millisecond
+	// leaseRetry is how often the first in line asks for a lease that another process holds.
+	leaseRetry = tenure / 3
+	// linger is how long a server that nobody uses keeps its lease and connections.
+	linger = 100 * time.Millisecond
+)
+
+type pace struct {
+	delay       time.Duration
+	connections int
+}
+
+// server lets requests through in the order of their arrival. Only the first
+// in line watches the clock; the others sleep at the door.
+type server struct {
+	client  *Client
+	name    spool.Server
+	door    chan struct{}
+	changed chan struct{} // a request has ended
+
+	users int // under the client's lock, as is the timer
+	timer *time.Timer
+
+	mu      sync.Mutex
+	lease   spool.Lease
+	ask     time.Time // not before this, for the lease or, holding it, whether it is wanted
+	served  bool      // under this lease
+	wanted  bool
+	owed    time.Duration // as the lease was last told
+	last    time.Time     // when a request last began or ended
+	delay   time.Duration // owed after last
+	resumes time.Time     // when the server's own pause ends
+	active  []*turn
+	idle    []*conn
+	strain  strain
+}
+
+// turn is the right to make one request.
+type turn struct {
+	server *server
+	pace   pace
+	conn   *conn // to use again, or nil
+	lost   <-chan struct{}
+}
+
+func (c *Client) takeTurn(ctx context.Context, name spool.Server, p pace, key connKey) (*turn, error) {
+	c.mu.Lock()
+	s := c.servers[name]
+	if s == nil {
+		s = &server{client: c, name: name, door: make(chan struct{}, 1), changed: make(chan struct{}, 1)}
+		c.servers[name] = s
+	}
+	s.users++
+	c.mu.Unlock()
+	t := &turn{server: s, pace: p}
+	if err := s.await(ctx, t, key); err != nil {
+		s.leave()
+		return nil, err
+	}
+	if t.conn != nil && !t.conn.alive() {
+		t.conn, _ = nil, t.conn.Close()
+	}
+	return t, nil
+}
+
+func (s *server) await(ctx context.Context, t *turn, key connKey) error {
+	select {
+	case s.door <- struct{}{}:
+		defer func() { <-s.door }()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	for ctx.Err() == nil {
+		wait, err := s.admit(ctx, t, key)
+		if wait <= 0 || err != nil {
+			return err
+		}
+		var alarm <-chan time.Time
+		if wait != untilChanged {
+			alarm = time.After(wait)
+		}
+		select {
+		case <-alarm:
+		case <-s.changed:
+		case <-ctx.Done():
+		}
+	}
+	return context.Cause(ctx)
+}
+
+const untilChanged = time.Duration(1<<63 - 1)
+
+// admit starts the turn, or says how long to wait before trying again.
+func (s *server) admit(ctx context.Context, t *turn, key connKey) (time.Duration, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if wait, err := s.hold(ctx, t.pace.delay); wait > 0 || err != nil {
+		return wait, err
+	}
+	limit := t.pace.connections
+	for _, other := range s.active {
+		limit = min(limit, other.pace.connections)
+	}
+	if len(s.active) >= limit {
+		return untilChanged, nil
+	}
+	// Connections in the way are closed before the wait, so that the server has seen them go.
+	if i := slices.IndexFunc(s.idle, func(c *conn) bool { return c.key == key }); i > 0 {
+		s.idle[0], s.idle[i] = s.idle[i], s.idle[0]
+	}
+	reuse := len(s.idle) > 0 && s.idle[0].key == key
+	if room := limit - len(s.active); reuse {
+		s.closeIdle(room)
+	} else {
+		s.closeIdle(room - 1)
+	}
+	now := time.Now()
+	if s.resumes.Sub(now) > maxWait {
+		return 0, Paused{s.resumes}
+	}
+	if wait := max(s.last.Add(max(s.delay, t.pace.delay)).Sub(now), s.resumes.Sub(now)); wait > 0 {
+		return wait, nil
+	}
+	if err := s.owe(t.pace.delay, 0); err != nil {
+		return 0, Local{err}
+	}
+	if reuse {
+		t.conn, s.idle = s.idle[0], slices.Delete(s.idle, 0, 1)
+	}
+	s.active, s.last, s.delay, s.served, t.lost = append(s.active, t), now, t.pace.delay, true, s.lease.Lost()
+	return 0, nil
+}
+
+// hold gets the lease, after giving it up for a while if another process waits for it.
+func (s *server) hold(ctx context.Context, delay time.Duration) (time.Duration, error) {
+	now := time.Now()
+	if s.lease != nil {
+		if s.served && !s.wanted && now.After(s.ask) {
+			s.wanted, s.ask = s.lease.Wanted(), now.Add(tenure)
+		}
+		lost := isClosed(s.lease.Lost())
+		if !s.wanted && !lost {
+			return 0, nil
+		}
+		if len(s.active) > 0 {
+			return untilChanged, nil
+		}
+		if err := s.release(); err != nil && !lost {
+			return 0, Local{err}
+		}
+		s.ask = now.Add(tenure)
+	}
+	if now.Before(s.ask) {
+		return s.ask.Sub(now), nil
+	}
+	lease, err := s.client.spool.Lease(ctx, s.name, delay)
+	if errors.Is(err, spool.ErrBusy) {
+		return leaseRetry, nil
+	} else if err != nil {
+		return 0, Local{err}
+	}
+	rest := lease.Rest()
+	s.lease, s.ask, s.owed = lease, now.Add(tenure), -1
+	s.last, s.delay, s.resumes = rest.Since, rest.Delay, rest.Since.Add(rest.Pause)
+	return 0, nil
+}
+
+func isClosed(signal <-chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
+	}
+}
+
+// owe keeps the lease's record true, in case this process is killed.
+func (s *server) owe(delay, pause time.Duration) error {
+	if delay == s.owed && pause <= 0 {
+		return nil
+	}
+	if s.owed = delay; pause > 0 {
+		s.owed = -1
+	}
+	return s.lease.Owe(delay, max(pause, 0))
+}
+
+func (s *server) closeIdle(keep int) {
+	for len(s.idle) > keep {
+		_ = s.idle[len(s.idle)-1].Close()
+		s.idle = slices.Delete(s.idle, len(s.idle)-1, len(s.idle))
+	}
+}
+
+func (s *server) release() error {
+	if s.lease == nil {
+		return nil
+	}
+	s.closeIdle(0)
+	lease := s.lease
+	s.lease, s.served, s.wanted, s.ask = nil, false, false, time.Time{}
+	return lease.Release(spool.Rest{Since: s.last, Delay: s.delay, Pause: max(0, s.resumes.Sub(s.last))})
+}
+
+// end gives the turn back, with its connection if that can be used again.
+func (t *turn) end(kept *conn, o outcome) {
+	s := t.server
+	s.mu.Lock()
+	s.active = slices.DeleteFunc(s.active, func(other *turn) bool { return other == t })
+	if kept != nil {
+		s.idle = append(s.idle, kept)
+	}
+	extra, pause := s.strain.note(o, t.pace.delay)
+	now := time.Now()
+	s.last, s.delay = now, max(t.pace.delay+extra, s.last.Add(s.delay).Sub(now))
+	if until := now.Add(pause); pause > 0 && until.After(s.resumes) {
+		s.resumes = until
+		_ = s.owe(s.delay, pause) // a lease that cannot be written fails the next turn
+	}
+	s.mu.Unlock()
+	select {
+	case s.changed <- struct{}{}:
+	default:
+	}
+	s.leave()
+}
+
+func (s *server) leave() {
+	s.client.mu.Lock()
+	defer s.client.mu.Unlock()
+	if s.users--; s.users > 0 {
+		return
+	}
+	if s.timer == nil {
+		s.timer = time.AfterFunc(linger, s.retire)
+	} else {
+		s.timer.Reset(linger)
+	}
+}
+
+func (s *server) retire() {
+	s.client.mu.Lock()
+	defer s.client.mu.Unlock()
+	if s.users > 0 || s.client.servers[s.name] != s {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_ = s.release() // if the rest is not written, the next holder counts it from its own start
+	if s.strain.failures == 0 {
+		delete(s.client.servers, s.name)
+	}
+}
