@@ -14,14 +14,14 @@ package catalog
 // and other capitals are numbers too, all big-endian; values are in package
 // codec's form unless they are said to be JSON.
 //
-//	01                     head: format version, generation, its time, the last page id, the free ids as a roaring bitmap
+//	01                     head: format version, generation, its time, whether torn, the last page id, the free ids as a roaring bitmap
 //	02 SITE                the site as search needs it; see site.go
 //	03 SITE                what is still to be done for the site, in JSON; see Debt
 //	04 SITE 'a' BLOCK      1,024 of the site's anchors; see links.go
 //	04 SITE 'b'            the site's ledger, in JSON
 //	04 SITE 'l' NODE SLOT  the links of one version of a page; see links.go
 //	04 SITE 'n' address    what is known of a URL; see node.go
-//	05 url 00 SITE         what the site's links say of a URL beyond it; see inbound.go
+//	05 url 00 SITE NODE    what the site's links say of a URL beyond it; see inbound.go
 
 import (
 	"encoding/binary"
@@ -80,13 +80,14 @@ func generationName(generation uint64) string { return fmt.Sprintf("%016d", gene
 type head struct {
 	generation uint64 // rises with every commit
 	committed  time.Time
-	lastPage   uint32
+	torn       bool // the store holds part of a change that was too large for one batch
+	lastPage   entry
 	freePages  []byte
 }
 
 func (h head) append(b []byte) []byte {
 	b = codec.AppendUint(codec.AppendUint(b, uint64(formatVersion)), h.generation)
-	return codec.AppendString(codec.AppendUint(codec.AppendTime(b, h.committed), h.lastPage), h.freePages)
+	return codec.AppendString(codec.AppendUint(codec.AppendUint(codec.AppendTime(b, h.committed), bit(h.torn)), h.lastPage), h.freePages)
 }
 
 func readHead(r pebble.Reader) (head, error) {
@@ -98,7 +99,7 @@ func readHead(r pebble.Reader) (head, error) {
 	if err := codec.CheckVersion(d.Uint(), formatVersion); err != nil {
 		return head{}, err
 	}
-	return head{d.Uint(), d.Time(), uint32(d.Uint()), d.Bytes()}, d.Err()
+	return head{d.Uint(), d.Time(), d.UpTo(1) == 1, entry(d.Uint()), d.Bytes()}, d.Err()
 }
 
 func (h head) free() (*roaring.Bitmap, error) {

@@ -99,22 +99,21 @@ func (g *graph) source(n *node) *node {
 	if !n.latest.redirects() || n.shown == 0 || n.shown != n.made {
 		return n
 	}
-	end, _ := g.follow(n)
-	return cmp.Or(end, n)
+	return cmp.Or(g.follow(n), n)
 }
 
 // maxHops is above the longest chain of redirects that a crawl follows.
 const maxHops = 128
 
-// follow gives the end of a node's redirects, or nil where they loop, and the last node before it.
-func (g *graph) follow(n *node) (end, before *node) {
+// follow gives the end of a node's redirects, or nil where they loop.
+func (g *graph) follow(n *node) *node {
 	for range maxHops {
 		if n == nil || !n.latest.redirects() {
-			return n, before
+			return n
 		}
-		n, before = g.find(n.latest.target()), n
+		n = g.find(n.latest.target)
 	}
-	return nil, nil
+	return nil
 }
 
 // credited follows duplicates and redirects to the node that stands for a URL, if there is one.

@@ -156,8 +156,8 @@ func (g *graph) tellRedirect(v *version, record *page.Record) string {
 	if v.outcome == page.MovedPermanently {
 		how = "permanently"
 	}
-	text := fmt.Sprintf("it redirects %s to %s", how, g.url(address(record.Target)))
-	if target := g.find(address(record.Target)); target != nil && target.place == site.Outside {
+	text := fmt.Sprintf("it redirects %s to %s", how, g.url(v.target))
+	if target := g.find(v.target); target != nil && target.place == site.Outside {
 		text += ", outside the site"
 	}
 	return detail(text, record.Reason)

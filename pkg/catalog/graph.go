@@ -17,6 +17,7 @@ type graph struct {
 	id     site.ID
 	store  pebble.Reader
 	placer *site.Placer
+	origin int // the length of the root without its path
 
 	nodes     []*node // by number; nil where a number is free
 	byAddress map[address]*node
@@ -36,7 +37,13 @@ func openGraph(store pebble.Reader, id site.ID) (*graph, error) {
 }
 
 func newGraph(store pebble.Reader, l ledger) *graph {
-	return &graph{ledger: l, id: l.Scope.Site.ID, store: store, placer: l.Scope.Placer(), nodes: []*node{nil}}
+	g := &graph{ledger: l, id: l.Scope.Site.ID, store: store, nodes: []*node{nil}}
+	g.setScope(l.Scope)
+	return g
+}
+
+func (g *graph) setScope(scope site.Scope) {
+	g.Scope, g.placer, g.origin = scope, scope.Placer(), len(scope.Site.Root)-len(scope.Site.Root.Target())
 }
 
 func (g *graph) loadNodes() error {
@@ -94,7 +101,7 @@ func readNode(store pebble.Reader, id site.ID, a address) (*node, error) {
 }
 
 func addressOf(u, root site.URL) address {
-	if strings.HasPrefix(string(u), string(root)) || u.Under(root) {
+	if u.Under(root) {
 		return address(u.Target())
 	}
 	return address(u)
@@ -107,5 +114,11 @@ func (a address) url(root site.URL) site.URL {
 	return site.URL(a)
 }
 
-func (g *graph) address(u site.URL) address { return addressOf(u, g.Scope.Site.Root) }
-func (g *graph) url(a address) site.URL     { return a.url(g.Scope.Site.Root) }
+func (g *graph) address(u site.URL) address {
+	if strings.HasPrefix(string(u), string(g.Scope.Site.Root)) {
+		return address(u[g.origin:])
+	}
+	return addressOf(u, g.Scope.Site.Root)
+}
+
+func (g *graph) url(a address) site.URL { return a.url(g.Scope.Site.Root) }

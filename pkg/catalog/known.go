@@ -31,14 +31,16 @@ func (s *Snapshot) Known(scope site.Scope, reading uint64) iter.Seq2[spool.Known
 				nodes = append(nodes, n)
 			}
 		}
-		slices.SortFunc(nodes, func(a, b *node) int { return cmp.Or(cmp.Compare(a.depth-1, b.depth-1), cmp.Compare(a.address, b.address)) })
+		slices.SortFunc(nodes, func(a, b *node) int {
+			return cmp.Or(cmp.Compare(a.depth-1, b.depth-1), cmp.Compare(a.address, b.address))
+		})
 		placer, depth := scope.Placer(), 0
 		for _, n := range nodes {
 			u, where, _ := placer.Place(g.url(n.address))
 			if where != site.Inside {
 				continue
 			}
-			depth = max(depth, int(n.depth)-1)
+			depth = max(depth, int(n.depth%strayDepth)-1)
 			known := spool.Known{URL: u, Depth: depth, Kept: n.keepsText()}
 			// A noindex header can go while the body stays, so such a page is fetched in full.
 			if v := &n.latest; v.outcome == page.Skipped {

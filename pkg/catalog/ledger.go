@@ -16,27 +16,28 @@ type ledger struct {
 	Scope site.Scope `json:"scope"`
 	Summary
 
-	// Runs are the crawls that may still send parts; Closed is the number up to which none may.
+	// Runs are the crawls since Closed, the last complete one. Whole is the last whole crawl that has begun.
 	Runs   []run  `json:"runs,omitempty"`
 	Closed uint32 `json:"closed,omitempty"`
+	Whole  uint32 `json:"whole,omitempty"`
+	// Calm says that nothing has changed since a complete crawl left nothing waiting, so that settling can change nothing.
+	Calm bool `json:"calm,omitempty"`
 
 	// Probed is when the site last showed how it says "not found", by a real 404 or to made-up URLs.
-	Probed time.Time `json:"probed,omitzero"`
-	// SoftTexts are the likenesses of the pages, and SoftTargets the addresses of the redirects, that made-up URLs got.
-	SoftTexts   []uint64  `json:"soft_texts,omitempty"`
-	SoftTargets []address `json:"soft_targets,omitempty"`
+	Probed time.Time   `json:"probed,omitzero"`
+	Soft   softAnswers `json:"soft,omitzero"`
 
 	SitemapFailing time.Time `json:"sitemap_failing,omitzero"`
 
 	// Digest sums up the searchable URLs, text and links; Linkage all that link text and importance come from.
-	Digest  digest `json:"digest,omitzero"`
+	Digest  uint64 `json:"digest,omitempty"`
 	Linkage uint64 `json:"linkage,omitempty"`
 }
 
 // run is a crawl's progress through the catalog.
 type run struct {
 	Crawl   uint32    `json:"crawl"`
-	Part    uint32    `json:"part"`
+	Parts   []uint32  `json:"parts,omitempty"` // that were applied, in order
 	Ended   bool      `json:"ended,omitempty"`
 	Gap     bool      `json:"gap,omitempty"` // something is missing, so the crawl cannot be complete
 	Real404 bool      `json:"real_404,omitempty"`
@@ -88,7 +89,31 @@ func (l *ledger) run(crawl uint32) *run {
 }
 
 // applied reports whether a part is a replay, or comes of a crawl that a later whole crawl has superseded.
-func (l *ledger) applied(stamp spool.Stamp) bool {
-	r := l.run(stamp.Crawl)
-	return stamp.Crawl <= l.Closed || r != nil && (r.Ended || stamp.Part <= r.Part)
+func (l *ledger) applied(h spool.Header) bool {
+	if h.Crawl <= l.Closed || h.Mode == spool.WholeCrawl && h.Crawl < l.Whole {
+		return true
+	}
+	r := l.run(h.Crawl)
+	return r != nil && (r.Ended || len(r.Parts) > 0 && h.Part <= r.Parts[len(r.Parts)-1])
+}
+
+// maxRuns is how many crawls are remembered between complete ones. A replay of an older one overwrites nothing newer.
+const maxRuns = 32
+
+// begin notes that a part is being applied, and gives its crawl.
+func (l *ledger) begin(h spool.Header) *run {
+	if h.Mode == spool.WholeCrawl {
+		l.Whole = h.Crawl
+	}
+	if l.run(h.Crawl) == nil {
+		if len(l.Runs) >= maxRuns {
+			oldest := slices.IndexFunc(l.Runs, func(r run) bool { return r.Crawl != l.Whole })
+			l.Runs = slices.Delete(l.Runs, oldest, oldest+1)
+		}
+		l.Runs = append(l.Runs, run{Crawl: h.Crawl, Started: time.Now().UTC()})
+	}
+	r := l.run(h.Crawl)
+	r.Gap = r.Gap || h.After != 0 && !slices.Contains(r.Parts, h.After)
+	r.Parts = append(r.Parts, h.Part)
+	return r
 }

@@ -95,7 +95,7 @@ func (g *graph) linksKey(n *node, v *version) []byte {
 
 // linksOf reads the links of one version.
 func (g *graph) linksOf(n *node, v *version) ([]link, error) {
-	if err := g.loadAnchors(); err != nil || v.links == (digest{}) {
+	if err := g.loadAnchors(); err != nil || !v.hasLinks() {
 		return nil, err
 	}
 	value, err := get(g.store, g.linksKey(n, v))
@@ -112,29 +112,20 @@ func (g *graph) eachLinks(visit func(n *node, v *version, links []link)) error {
 	}
 	var links []link
 	return scan(g.store, partKey(g.id, linksPart), func(key, value []byte) (err error) {
-		n, v := g.versionAt(key)
-		if v == nil {
-			return damaged("the links of no page")
+		if len(key) != 5 || int(binary.BigEndian.Uint32(key)) >= len(g.nodes) || g.nodes[binary.BigEndian.Uint32(key)] == nil {
+			return damaged("there are links of no page")
 		}
-		if links, err = g.decodeLinks(links[:0], value); err == nil {
-			visit(n, v, links)
+		if links, err = g.decodeLinks(links[:0], value); err != nil {
+			return err
 		}
-		return err
+		n := g.nodes[binary.BigEndian.Uint32(key)]
+		for v := range n.versions {
+			if v.hasLinks() && v.slot == key[4] {
+				visit(n, v, links)
+			}
+		}
+		return nil
 	})
-}
-
-func (g *graph) versionAt(key []byte) (*node, *version) {
-	if len(key) != 5 || int(binary.BigEndian.Uint32(key)) >= len(g.nodes) {
-		return nil, nil
-	}
-	switch n := g.nodes[binary.BigEndian.Uint32(key)]; {
-	case n == nil:
-	case n.latest.slot == key[4] && n.latest.links != digest{}:
-		return n, &n.latest
-	case n.prior != nil && n.prior.slot == key[4]:
-		return n, n.prior
-	}
-	return nil, nil
 }
 
 // edge is all of one page's links to one target: its number, above the bits below.

@@ -6,8 +6,6 @@ package catalog
 
 import (
 	"crypto/sha256"
-	"encoding/binary"
-	"encoding/hex"
 	"math"
 	"slices"
 	"time"
@@ -36,27 +34,18 @@ func digestOf(data []byte) digest {
 	return digest(sum[:16])
 }
 
-func (d digest) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, d[:]), nil }
-
-func (d *digest) UnmarshalText(text []byte) error {
-	data, err := hex.DecodeString(string(text))
-	copy(d[:], data)
-	return err
-}
-
 // version is one answer that a URL gave.
 type version struct {
-	outcome page.Outcome
-	flags   page.Flags
-	slot    uint8 // under which its links are stored, 0 or 1
-	status  uint16
-	entry   entry  // keeps its text
-	filing  uint32 // a hash of the URL and type under which the entry was put
-	reading uint64
-	// likeness is the same for texts that differ only in an echo of their URL or in numbers.
-	likeness    uint64
+	outcome     page.Outcome
+	flags       page.Flags
+	slot        uint8 // under which its links are stored, 0 or 1
+	status      uint16
+	entry       entry // keeps its text
+	reading     uint64
+	likeness    likeness
 	text, links digest
-	record      string // the page.Record without its URL, and with its target as an address
+	target      address // of a redirect or rel=canonical
+	record      string  // the page.Record without its URL and target
 
 	out []edge // not stored
 }
@@ -96,17 +85,21 @@ type node struct {
 type derived struct {
 	finding finding
 	leaving finding // what is waiting for a crawl's end or a hold's, if anything
-	depth   uint32  // 1 for a start, and 0 where no start or sitemap leads
+	depth   uint32  // 1 for a start; strayDepth; or 0 where nothing leads
 	// shown is the entry that queries find: a version's, or made.
 	shown entry
 	// made holds text that is not the URL's own: a temporary redirect's, a frameset's, or none for a file.
 	made   entry
 	recipe uint64
-	// labels is a hash of the link text that the index, or for an outside URL its inbound key, was last given.
-	labels     uint64
-	importance uint32 // see evenShare
-	digest           digest // of the shown text and its links; it outlasts a block
+	// inbound is a hash of the value of an outside URL's inbound key, or 0 if it has none.
+	inbound    uint64
+	orphaned   uint32 // the day, in Unix time, since which nothing has led here or been kept of it
+	importance uint32 // see importanceOf
+	digest     digest // of the shown text and its links; it outlasts a block
 }
+
+// strayDepth is that of a node that is kept, or linked from one that is, though no start or sitemap leads to it.
+const strayDepth = 1 << 30
 
 func (v *version) fetched() *page.Record {
 	record := new(page.Record)
@@ -116,7 +109,12 @@ func (v *version) fetched() *page.Record {
 	return record
 }
 
-func (v *version) target() address { return address(v.fetched().Target) }
+// answered reports whether the URL gave something that can be found, or that leads on.
+func (v *version) answered() bool {
+	return v.outcome == page.Fetched || v.outcome == page.File || v.redirects()
+}
+
+func (v *version) hasLinks() bool { return v.links != digest{} }
 
 func (v *version) redirects() bool {
 	return v.outcome == page.MovedPermanently || v.outcome == page.MovedTemporarily
@@ -128,6 +126,18 @@ func (n *node) current() *version {
 		return n.prior
 	}
 	return &n.latest
+}
+
+// versions gives the latest version and, if there is one, the prior.
+func (n *node) versions(yield func(*version) bool) {
+	if yield(&n.latest) && n.prior != nil {
+		yield(n.prior)
+	}
+}
+
+// uses reports whether an entry is still one of the node's.
+func (n *node) uses(id entry) bool {
+	return id == n.latest.entry || id == n.made || n.prior != nil && id == n.prior.entry
 }
 
 func (n *node) has(m marks) bool { return n.marks&m != 0 }
@@ -158,7 +168,7 @@ func (n *node) append(b []byte) []byte {
 		b = codec.AppendString(codec.AppendUint(b, f.cause), f.other)
 	}
 	b = codec.AppendUint(codec.AppendUint(codec.AppendUint(codec.AppendUint(b, n.depth), n.shown), n.made), n.recipe)
-	b = codec.AppendUint(codec.AppendUint(b, n.labels), n.importance)
+	b = codec.AppendUint(codec.AppendUint(codec.AppendUint(b, n.inbound), n.orphaned), n.importance)
 	b = codec.AppendUint(n.digest.append(b), len(n.aliases))
 	for _, alias := range n.aliases {
 		b = codec.AppendString(b, alias)
@@ -180,7 +190,7 @@ func (n *node) decode(key, value []byte) error {
 		*f = finding{cause(d.UpTo(len(causeStates) - 1)), address(d.Bytes())}
 	}
 	n.depth, n.shown, n.made, n.recipe = uint32(d.Uint()), entry(d.Uint()), entry(d.Uint()), d.Uint()
-	n.labels, n.importance = d.Uint(), uint32(d.Uint())
+	n.inbound, n.orphaned, n.importance = d.Uint(), uint32(d.Uint()), uint32(d.Uint())
 	n.digest.decode(d)
 	for range d.Count() {
 		n.aliases = append(n.aliases, address(d.Bytes()))
@@ -196,9 +206,9 @@ func (v *version) append(b []byte) []byte {
 		return b
 	}
 	b = codec.AppendUint(codec.AppendUint(codec.AppendUint(b, v.flags), v.slot), v.status)
-	b = codec.AppendUint(codec.AppendUint(b, v.entry), v.filing)
-	b = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(b, v.reading), v.likeness)
-	return codec.AppendString(v.links.append(v.text.append(b)), v.record)
+	b = codec.AppendUint(codec.AppendUint(b, v.entry), v.reading)
+	b = codec.AppendUint(codec.AppendUint(b, v.likeness.exact), v.likeness.rough)
+	return codec.AppendString(codec.AppendString(v.links.append(v.text.append(b)), v.target), v.record)
 }
 
 func (v *version) decode(d *codec.Decoder) {
@@ -206,13 +216,10 @@ func (v *version) decode(d *codec.Decoder) {
 		return
 	}
 	v.flags, v.slot, v.status = page.Flags(d.UpTo(math.MaxUint8)), uint8(d.UpTo(1)), uint16(d.UpTo(math.MaxUint16))
-	v.entry, v.filing = entry(d.Uint()), uint32(d.Uint())
-	if fixed := d.Fixed(16); fixed != nil {
-		v.reading, v.likeness = binary.LittleEndian.Uint64(fixed), binary.LittleEndian.Uint64(fixed[8:])
-	}
+	v.entry, v.reading, v.likeness = entry(d.Uint()), d.Uint(), likeness{d.Uint(), d.Uint()}
 	v.text.decode(d)
 	v.links.decode(d)
-	v.record = d.Text()
+	v.target, v.record = address(d.Bytes()), d.Text()
 }
 
 func (d digest) append(b []byte) []byte {

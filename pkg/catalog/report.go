@@ -123,7 +123,7 @@ func (s *Snapshot) Explain(id site.ID, u site.URL) (*Explanation, error) {
 	}
 	record := n.latest.fetched()
 	e := &Explanation{
-		Cited: cited[0], Start: n.has(startMark), Listed: n.has(listedMark), Depth: int(n.depth) - 1,
+		Cited: cited[0], Start: n.has(startMark), Listed: n.has(listedMark), Depth: int(n.depth%strayDepth) - 1,
 		Tried: unixTime(n.tried), Modified: record.Modified, Status: int(record.Status), Type: record.Type,
 		Held: n.has(heldMark), FailingSince: unixTime(n.failing), Failure: n.failure,
 	}
@@ -134,7 +134,7 @@ func (s *Snapshot) Explain(id site.ID, u site.URL) (*Explanation, error) {
 		e.DuplicateOf = g.url(n.finding.other)
 	}
 	if n.latest.redirects() {
-		e.RedirectsTo = g.url(address(record.Target))
+		e.RedirectsTo = g.url(n.latest.target)
 	}
 	return e, nil
 }
@@ -162,7 +162,7 @@ func (g *graph) cite(nodes []*node) ([]Cited, error) {
 	}
 	for n := range g.all() {
 		if v := n.current(); v.redirects() {
-			if target := g.find(v.target()); target != nil {
+			if target := g.find(v.target); target != nil {
 				add(n, target.number, Citation{Redirect: true})
 			}
 		}

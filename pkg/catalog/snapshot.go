@@ -30,6 +30,8 @@ const readerCache = 16 << 20
 // Snapshot is one published state of the catalog. It never changes, and is safe for concurrent use.
 // A site that it lacks has no pages, and is no error.
 type Snapshot struct {
+	disk      disk.Disk
+	path      string
 	db        *pebble.DB
 	index     *index.Reader
 	lock      io.Closer
@@ -81,7 +83,7 @@ type unlocked struct{ vfs.FS }
 func (unlocked) Lock(string) (io.Closer, error) { return io.NopCloser(nil), nil }
 
 func openCheckpoint(d disk.Disk, path string) (_ *Snapshot, err error) {
-	s := &Snapshot{}
+	s := &Snapshot{disk: d, path: path}
 	if s.lock, err = d.TryFlock(path, disk.Shared); err != nil {
 		return nil, err
 	}

@@ -1,0 +1,118 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"webindex/pkg/index"
+	"webindex/pkg/page"
+)
+
+// maxSpareLabels is how many texts a page takes from links that found no room in the table of anchors.
+const maxSpareLabels = 4
+
+// labels are the texts of a site's links, by the node that they count for.
+type labels struct {
+	all         []label // from 1
+	first       []int32 // by node
+	linked      []edge  // by node: the kinds of link that lead to it
+	usedAnchors []bool
+}
+
+type label struct {
+	text        string
+	next, pages int32
+	lastPage    number
+}
+
+// gatherLabels counts the pages that link to each wanted node with each text.
+// A menu's words describe no page better than its own, so they serve only files.
+func (e *editor) gatherLabels(credit []number, wanted func(number) bool) *labels {
+	l := &labels{all: make([]label, 1), first: make([]int32, len(e.nodes)), linked: make([]edge, len(e.nodes)), usedAnchors: make([]bool, len(e.anchors))}
+	type key struct {
+		to   number
+		text string
+	}
+	byKey, ofAnchor := map[key]int32{}, make([]int32, len(e.anchors))
+	for i, a := range e.anchors {
+		if to := credit[a.target]; to != 0 && wanted(to) && e.describes(a, to) {
+			if ofAnchor[i] = byKey[key{to, a.text}]; ofAnchor[i] == 0 {
+				ofAnchor[i] = l.add(to, a.text)
+				byKey[key{to, a.text}] = ofAnchor[i]
+			}
+		}
+	}
+	e.w.note(e.eachLinks(func(n *node, v *version, links []link) {
+		counts, self := v == n.current() && e.speaks(n), credit[n.number]
+		for _, link := range links {
+			to, at := credit[link.target], int32(0)
+			if link.position >= 0 {
+				l.usedAnchors[link.position], at = true, ofAnchor[link.position]
+			}
+			if !counts || to == self {
+				continue
+			}
+			if link.position < 0 && to != 0 && wanted(to) && e.describes(link.anchor, to) {
+				at = l.spare(to, link.text)
+			}
+			if label := &l.all[at]; label.lastPage != n.number {
+				label.lastPage, label.pages = n.number, label.pages+1
+			}
+		}
+	}))
+	for n := range e.all() {
+		if e.speaks(n) {
+			for _, out := range n.current().out {
+				l.linked[credit[out.target()]] |= out&conferEdge | followEdge
+			}
+		} else if target := e.leavesSite(n); target != nil {
+			l.linked[target.number] |= followEdge
+		}
+	}
+	return l
+}
+
+func (e *editor) describes(a anchor, to number) bool {
+	return a.text != "" && a.flags&(page.NoFollow|page.Unendorsed) == 0 && (a.flags&page.Navigation == 0 || e.nodes[to].finding.cause == unreadFile)
+}
+
+func (l *labels) add(to number, text string) int32 {
+	l.all = append(l.all, label{text: text, next: l.first[to]})
+	l.first[to] = int32(len(l.all) - 1)
+	return l.first[to]
+}
+
+// spare finds or adds a text among the last few that a node got; it gives 0 if there is no room.
+func (l *labels) spare(to number, text string) int32 {
+	at := l.first[to]
+	for range maxSpareLabels {
+		if at == 0 {
+			return l.add(to, strings.Clone(text)) // the text shares a whole page's links
+		} else if l.all[at].text == text {
+			return at
+		}
+		at = l.all[at].next
+	}
+	return 0
+}
+
+// of gives a node's link texts, the most used first.
+func (l *labels) of(n number) (texts []index.LinkText) {
+	for at := l.first[n]; at != 0; at = l.all[at].next {
+		if label := l.all[at]; label.pages > 0 {
+			texts = append(texts, index.LinkText{Text: label.text, Pages: int(label.pages)})
+		}
+	}
+	sortLinkTexts(texts)
+	return texts
+}
+
+func sortLinkTexts(texts []index.LinkText) {
+	slices.SortFunc(texts, func(a, b index.LinkText) int {
+		if a.Pages != b.Pages {
+			return b.Pages - a.Pages
+		}
+		return cmp.Compare(a.Text, b.Text)
+	})
+}

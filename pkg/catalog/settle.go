@@ -1,0 +1,219 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"webindex/pkg/codec"
+	"webindex/pkg/index"
+	"webindex/pkg/page"
+)
+
+// settle derives the site's states from what was fetched, lets the judgement
+// decide what goes, and tells the index what changed. Its time is linear in the site.
+func (e *editor) settle(j *judgement) {
+	if e.loadEdges(); e.w.failed() {
+		return
+	}
+	s := e.reach(e.starts(), e.lostIfUnreached(j))
+	s.derive()
+	staying := e.judge(j, s)
+	calm := j.complete && len(staying) == 0
+	altered := make([]bool, len(e.nodes)) // the index must hear of these
+	for n := range e.all() {
+		was := n.derived
+		if leaving, stays := staying[n]; stays {
+			n.keep(leaving, s.depth[n.number])
+		} else {
+			e.conclude(n, s)
+			calm = calm && n.depth != strayDepth
+		}
+		if n.shown != was.shown && was.shown != 0 && n.uses(was.shown) {
+			e.w.note(e.w.index.SetStanding(was.shown, index.Standing{Hidden: true}))
+		}
+		n.dirty = n.dirty || n.derived != was
+		altered[n.number] = n.shown != was.shown || n.finding.cause != was.finding.cause
+	}
+	for n := range e.all() {
+		if _, stays := staying[n]; !stays && (j.decides(n) || n.has(establishedMark) && n.shown == 0) {
+			e.establish(n, j)
+		}
+	}
+	e.relink(altered)
+	e.count()
+	e.touched, e.unsettled, e.Calm = true, false, calm
+}
+
+func (e *editor) loadEdges() {
+	if !e.hasEdges {
+		e.hasEdges = true
+		e.w.note(e.eachLinks(func(n *node, v *version, links []link) { v.out = e.edgesOf(n, links) }))
+	}
+}
+
+// starts are the start URLs in force, and those at which the last crawl began.
+func (e *editor) starts() (starts []*node) {
+	configured := e.Scope.Site.Starts
+	if len(configured) == 0 {
+		configured = append(configured, e.Scope.Site.Start)
+	}
+	for _, u := range configured {
+		if n := e.find(e.address(u)); n != nil {
+			starts = append(starts, n)
+		}
+	}
+	for n := range e.all() {
+		if n.has(startMark) {
+			starts = append(starts, n)
+		}
+	}
+	return starts
+}
+
+// keep leaves a page as it was established, and notes what is waiting.
+func (n *node) keep(leaving finding, depth uint32) {
+	n.leaving, n.depth = leaving, cmp.Or(depth, strayDepth)
+	v := n.current()
+	switch {
+	case v.entry != 0 && (v.flags&page.Frameset == 0 || n.made == 0):
+		if n.shown, n.digest = v.entry, pageDigest(v.text, v.links); n.has(countedMark) {
+			n.finding = finding{cause: ownText}
+		}
+	case n.made != 0:
+		n.shown = n.made
+	}
+}
+
+// conclude gives a node the state that the survey found.
+func (e *editor) conclude(n *node, s *survey) {
+	n.finding, n.leaving, n.depth = s.found[n.number], finding{}, s.depth[n.number]
+	v := &n.latest
+	switch {
+	case !s.findable(n):
+		if n.shown = 0; n.finding.cause != blocked {
+			n.digest = digest{}
+		}
+	case v.outcome == page.Fetched && v.flags&page.Frameset == 0:
+		n.shown, n.digest = v.entry, pageDigest(v.text, v.links)
+	default:
+		e.compose(n, s.frames(s.follow(n), nil))
+		n.shown = n.made
+	}
+	if n.shown != n.made && n.prior == nil {
+		e.dropMade(n)
+	}
+}
+
+func pageDigest(text, links digest) digest {
+	var both [2 * len(text)]byte
+	copy(both[copy(both[:], text[:]):], links[:])
+	return digestOf(both[:])
+}
+
+// establish makes a node's present state the one that a later crawl must not lightly undo.
+func (e *editor) establish(n *node, j *judgement) {
+	if n.depth == 0 && n.latest.answered() && j.decides(n) {
+		e.empty(n)
+	}
+	if e.dropPrior(n); n.shown != n.made {
+		e.dropMade(n)
+	}
+	n.mark(establishedMark, n.shown != 0 && !e.site.Received)
+	n.mark(countedMark, n.finding.cause.indexed() && !e.site.Received)
+}
+
+// compose gives a node an entry with the text of other pages, or with none, unless it has that already.
+func (e *editor) compose(n *node, parts []*node) {
+	source := &parts[0].latest
+	record := source.fetched()
+	e.buffer = append(codec.AppendString(e.buffer[:0], record.Type), source.links[:]...)
+	for _, part := range parts {
+		e.buffer = append(e.buffer, part.latest.text[:]...)
+		record.Flags |= part.latest.flags & shownFlags
+	}
+	recipe := xxh3.Hash(e.buffer)
+	if recipe == n.recipe && n.shown == n.made {
+		e.w.note(e.w.index.Relabel(n.made, record.Modified, record.Flags&shownFlags))
+		return
+	}
+	var texts []*page.Text
+	for _, part := range parts {
+		if part.latest.entry != 0 {
+			text, err := e.w.index.Text(part.latest.entry)
+			if e.w.note(err); err == nil {
+				texts = append(texts, text)
+			}
+		}
+	}
+	text, sum := joinTexts(texts), digest{}
+	if !text.Empty() {
+		sum = digestOf(text.Append(nil))
+	}
+	e.dropMade(n)
+	n.made, n.recipe, n.digest = e.put(n, record, text), recipe, pageDigest(sum, source.links)
+}
+
+// joinTexts appends the frames' titles and bodies to the first text. Their anchors lead nowhere in a frameset.
+func joinTexts(texts []*page.Text) *page.Text {
+	if len(texts) == 0 {
+		return new(page.Text)
+	}
+	joined := *texts[0]
+	joined.Sections, joined.Marks = slices.Clone(joined.Sections), slices.Clone(joined.Marks)
+	body := []byte(joined.Body)
+	add := func(block string) uint32 {
+		if len(body) > 0 && block != "" {
+			body = append(body, '\n')
+		}
+		body = append(body, block...)
+		return uint32(len(body) - len(block))
+	}
+	for _, text := range texts[1:] {
+		if joined.Title = cmp.Or(joined.Title, text.Title); text.Title != joined.Title {
+			add(text.Title)
+		}
+		joined.Description, joined.Keywords = cmp.Or(joined.Description, text.Description), cmp.Or(joined.Keywords, text.Keywords)
+		joined.Language = cmp.Or(joined.Language, text.Language)
+		at := add(text.Body)
+		for _, s := range text.Sections {
+			joined.Sections = append(joined.Sections, page.Section{Start: at + s.Start, HeadingEnd: at + s.HeadingEnd, Level: s.Level})
+		}
+		for _, m := range text.Marks {
+			joined.Marks = append(joined.Marks, page.Mark{Start: at + m.Start, End: at + m.End, Kind: m.Kind})
+		}
+	}
+	joined.Body = string(body)
+	return &joined
+}
+
+// count sums the site up, and raises its revision if what can be found has changed.
+func (e *editor) count() {
+	e.States = e.countStates()
+	var sum uint64
+	root := xxh3.HashString(string(e.Scope.Site.Root))
+	for n := range e.all() {
+		if n.shown != 0 {
+			sum += xxh3.HashSeed(n.digest[:], xxh3.HashStringSeed(string(n.address), root))
+		}
+	}
+	if sum != e.Digest {
+		e.Digest = sum
+		e.site.Revision++
+	}
+}
+
+func (g *graph) countStates() map[page.State]int {
+	var byCause [len(causeStates)]int
+	for n := range g.all() {
+		byCause[n.finding.cause]++
+	}
+	states := map[page.State]int{}
+	for c, count := range byCause {
+		if count > 0 && cause(c) != offSite {
+			states[causeStates[c]] += count
+		}
+	}
+	return states
+}
