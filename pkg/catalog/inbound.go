@@ -137,18 +137,13 @@ func (in *inbound) gather(n *node, root site.URL) (texts []index.LinkText, endor
 			in.w.note(d.Err())
 		}
 	}
-	sites := map[string]int{}
 	for _, list := range said {
 		slices.SortFunc(list, strings.Compare)
 		for _, text := range slices.Compact(list) {
-			sites[text]++
+			texts = append(texts, index.LinkText{Text: text, Pages: 1})
 		}
 	}
-	for text, count := range sites {
-		texts = append(texts, index.LinkText{Text: text, Pages: count})
-	}
-	sortLinkTexts(texts)
-	return texts, len(said)
+	return sumLinkTexts(texts), len(said)
 }
 
 // refreshStale presents anew the pages whose links from other sites have changed. All sites must be saved.

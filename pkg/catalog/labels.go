@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -97,22 +96,34 @@ func (l *labels) spare(to number, text string) int32 {
 	return 0
 }
 
-// of gives a node's link texts, the most used first.
+// of gives a node's link texts, the most used first. A link's text has a line for each wording on its page.
 func (l *labels) of(n number) (texts []index.LinkText) {
 	for at := l.first[n]; at != 0; at = l.all[at].next {
 		if label := l.all[at]; label.pages > 0 {
-			texts = append(texts, index.LinkText{Text: label.text, Pages: int(label.pages)})
+			for line := range strings.SplitSeq(label.text, "\n") {
+				texts = append(texts, index.LinkText{Text: line, Pages: int(label.pages)})
+			}
 		}
 	}
-	sortLinkTexts(texts)
-	return texts
+	return sumLinkTexts(texts)
 }
 
-func sortLinkTexts(texts []index.LinkText) {
+// sumLinkTexts merges equal texts, and puts the most used first.
+func sumLinkTexts(all []index.LinkText) []index.LinkText {
+	slices.SortFunc(all, func(a, b index.LinkText) int { return strings.Compare(a.Text, b.Text) })
+	texts := all[:0]
+	for _, text := range all {
+		if last := len(texts) - 1; last >= 0 && texts[last].Text == text.Text {
+			texts[last].Pages += text.Pages
+		} else {
+			texts = append(texts, text)
+		}
+	}
 	slices.SortFunc(texts, func(a, b index.LinkText) int {
 		if a.Pages != b.Pages {
 			return b.Pages - a.Pages
 		}
-		return cmp.Compare(a.Text, b.Text)
+		return strings.Compare(a.Text, b.Text)
 	})
+	return texts
 }
