@@ -24,6 +24,8 @@ func main() {
 			&cli.BoolFlag{Name: "changed", Usage: "check the known pages now, and look for no new ones"},
 			&cli.BoolFlag{Name: "full", Usage: "download every page again, changed or not"},
 			&cli.StringFlag{Name: "url", Usage: "fetch the one page at `URL` now"},
+			&cli.BoolFlag{Name: "queue", Usage: "only queue the jobs, for workers to run"},
+			program.WorkerFlag(),
 		},
 		Action: program.Action(run),
 	})
@@ -34,17 +36,29 @@ func run(r *program.Run) error {
 	if err != nil {
 		return err
 	}
+	files, err := r.OpenSpool()
+	if err != nil {
+		return err
+	}
+	defer files.Close()
 	out := &report{run: r, unattended: !r.Terminal && len(request.Sites) == 0 && request.URL == ""}
-	stage := &retrieve.Stage{Home: r.Home, Log: r.Log, Request: request, Problem: r.Problem, NotDue: out.notDue, Ended: out.ended}
-	stopMeter := func() {}
-	if r.Terminal {
+	stage := &retrieve.Stage{Home: r.Home, Spool: files, Log: r.Log, Request: request, Problem: r.Problem, NotDue: out.notDue, Ended: out.ended}
+	switch ctx := r.Context.Context; {
+	case r.Bool("worker"):
+		stage.Ended = out.log
+		return stage.Work(ctx)
+	case r.Bool("queue"):
+		out.queued, err = stage.Queue(ctx)
+	case r.Terminal:
 		m := meter.Start(os.Stdout, stage.Progress)
-		if stopMeter = m.Stop; program.IsTerminal(os.Stderr) {
+		if program.IsTerminal(os.Stderr) {
 			r.Stderr = m
 		}
+		err = stage.Run(ctx)
+		m.Stop()
+	default:
+		err = stage.Run(ctx)
 	}
-	err = stage.Run(r.Context.Context)
-	stopMeter()
 	if errors.Is(err, hostdb.ErrNoSite) {
 		return program.Usage(err)
 	} else if err != nil {
@@ -55,6 +69,9 @@ func run(r *program.Run) error {
 
 func readRequest(r *program.Run) (request retrieve.Request, err error) {
 	request = retrieve.Request{Sites: r.Args().Slice(), Force: r.Bool("force"), Changed: r.Bool("changed"), Full: r.Bool("full")}
+	if r.Bool("worker") && (r.NArg() > 0 || request.Force || request.Changed || request.Full || r.IsSet("url") || r.Bool("queue")) {
+		return request, program.Usagef("a worker runs whatever is queued; choose what to crawl with: retrieve --queue")
+	}
 	for _, typed := range request.Sites {
 		if _, err := site.Parse(typed); err != nil {
 			return request, program.Usage(err)

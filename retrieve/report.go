@@ -18,6 +18,7 @@ const listedSites = 20
 type report struct {
 	run        *program.Run
 	unattended bool
+	queued     int // sites, by --queue
 
 	mu           sync.Mutex
 	lines        []string
@@ -57,11 +58,18 @@ func (r *report) ended(c retrieve.Crawled) {
 	}
 }
 
+// log is ended for a worker, whose failed sites show at the catalog's machine.
+func (r *report) log(c retrieve.Crawled) {
+	r.run.Log.Info("crawled", "site", c.Root, "urls", c.Pages, "problem", c.Problem)
+}
+
 func (r *report) finish() error {
 	for _, line := range r.lines {
 		r.run.Summary("%s", line)
 	}
 	switch {
+	case r.queued > 0:
+		r.run.Summary("%s queued", program.Count(r.queued, "site"))
 	case r.sites > 1:
 		r.run.Summary("%s of %s fetched", program.Count(r.pages, "URL"), program.Count(r.sites, "site"))
 	case len(r.lines) == 0 && !r.failed && r.run.NArg() == 0:

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"webindex/pkg/crawl/fetch"
@@ -19,8 +20,8 @@ import (
 	"webindex/pkg/spool"
 )
 
-// MaxPublishers is how many jobs wait for the disk at a time; each ties up a thread and a few file handles.
-const MaxPublishers = 16
+// maxPublishers is how many jobs wait for the disk at a time; each ties up a thread and a few file handles.
+const maxPublishers = 16
 
 // Crawler runs jobs, many at a time, and keeps them polite together.
 type Crawler struct {
@@ -37,7 +38,7 @@ func New(h *home.Home, s spool.Spool, log *slog.Logger) (*Crawler, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Crawler{s, client, log, make(chan *extract.Finder, runtime.GOMAXPROCS(0)+1), make(chan struct{}, MaxPublishers)}
+	c := &Crawler{s, client, log, make(chan *extract.Finder, runtime.GOMAXPROCS(0)+1), make(chan struct{}, maxPublishers)}
 	for range cap(c.finders) {
 		c.finders <- new(extract.Finder)
 	}
@@ -51,6 +52,14 @@ func (c *Crawler) Close() error { return c.client.Close() }
 func (c *Crawler) Plan(ctx context.Context, s *site.Site) fetch.Plan {
 	return c.client.Plan(ctx, &fetch.Request{URL: s.Root, Settings: &s.Settings})
 }
+
+// Elsewhere reports whether another process is using the plan's server.
+func (c *Crawler) Elsewhere(ctx context.Context, plan fetch.Plan) (bool, error) {
+	return c.client.Elsewhere(ctx, plan)
+}
+
+// Contested reports whether another process has lately asked for a server.
+func (c *Crawler) Contested(server spool.Server) bool { return c.client.Contested(server) }
 
 // Job is one crawl of one site.
 type Job struct {
@@ -68,6 +77,10 @@ type Job struct {
 	busy     int // workers with a URL in hand
 	resumed  time.Time
 	progress spool.Progress
+
+	shown   atomic.Pointer[spool.Progress] // for when the lock is held over a slow write
+	roomMu  sync.Mutex
+	roomFor uint32 // the part that the spool last had room for
 }
 
 // state is what a crawl has concluded, beyond which URLs are done. It is saved with the frontier.
@@ -108,6 +121,7 @@ func (c *Crawler) Open(ctx context.Context, stamp spool.Stamp) (*Job, error) {
 	j.frontier.review(j.placer, &j.traps)
 	j.progress = spool.Progress{Site: stamp.Site, Crawl: stamp.Crawl, Stage: spool.Retrieving}
 	j.resumed = time.Now()
+	j.show()
 	return j, nil
 }
 
@@ -118,18 +132,26 @@ func (j *Job) Header() spool.JobHeader {
 	return header
 }
 
-// Progress may be called while the job runs.
+// Progress may be called while the job runs, and never waits.
 func (j *Job) Progress() spool.Progress {
-	j.mu.Lock()
-	defer j.mu.Unlock()
+	if j.mu.TryLock() {
+		j.show()
+		j.mu.Unlock()
+	}
+	p := *j.shown.Load()
+	p.At = time.Now()
+	return p
+}
+
+func (j *Job) show() {
 	p := j.progress
 	// Time between runs is left out, so that the rate is the crawl's own.
-	p.Root, p.Started, p.At = j.state.Root, j.resumed.Add(-j.state.Spent), time.Now()
+	p.Root, p.Started = j.state.Root, j.resumed.Add(-j.state.Spent)
 	p.Pages, p.Errors, p.Delay = j.state.Pages, j.state.Errors, j.state.End.Delay
 	if !p.Done {
 		p.Queued = j.frontier.pending
 	}
-	return p
+	j.shown.Store(&p)
 }
 
 // ending stops a crawl for good: the site has failed, or a limit is reached.
@@ -146,11 +168,22 @@ func (j *Job) Run(ctx context.Context) (spool.End, error) {
 	defer stop(nil)
 	running, cancel := context.WithTimeoutCause(running, limit.Std()-j.state.Spent, ending{cut: "max-time, " + limit.String()})
 	defer cancel()
-	j.startParts(context.WithoutCancel(ctx), stop)
+	// The part in hand is finished after a signal, but not once the job may be another's.
+	lasting, abandon := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer abandon(nil)
+	checkLost := func() {
+		if errors.Is(context.Cause(ctx), spool.ErrLost) {
+			abandon(spool.ErrLost)
+		}
+	}
+	defer context.AfterFunc(ctx, checkLost)()
+	j.startParts(lasting, stop)
 	err := j.crawl(running)
+	checkLost()
 
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	defer j.show()
 	verdict, ended := errors.AsType[ending](err)
 	if err != nil && !ended {
 		return spool.End{}, errors.Join(err, j.closeParts(nil))
@@ -166,6 +199,9 @@ func (j *Job) Run(ctx context.Context) (spool.End, error) {
 }
 
 func (j *Job) crawl(ctx context.Context) error {
+	if err := j.awaitRoom(ctx, j.parts.number); err != nil {
+		return err
+	}
 	if err := j.checkRoot(ctx); err != nil {
 		return err
 	}

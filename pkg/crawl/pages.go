@@ -113,7 +113,7 @@ func (j *Job) follow(ctx context.Context, n number, first *attempt) (page.Record
 // try requests a URL that so many redirects led to, unless a limit or a trap keeps it out.
 func (j *Job) try(ctx context.Context, n number, hops int) (*attempt, error) {
 	j.mu.Lock()
-	e := j.frontier.entries[n]
+	e, part := j.frontier.entries[n], j.parts.number
 	_, where, _ := j.placer.Place(e.url)
 	var reason string
 	if where == site.Inside && e.marks&(retried|done) == 0 {
@@ -125,6 +125,9 @@ func (j *Job) try(ctx context.Context, n number, hops int) (*attempt, error) {
 		return unasked(e.url, 0, ""), nil
 	case reason != "":
 		return unasked(e.url, page.Skipped, reason), nil
+	}
+	if err := j.awaitRoom(ctx, part); err != nil {
+		return nil, err
 	}
 	a, err := j.get(ctx, e)
 	if err == nil && a.response == nil && e.marks&(retried|done) == 0 {

@@ -1,6 +1,7 @@
 package crawl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -108,6 +109,21 @@ func (j *Job) cutIfDue() {
 	}
 	p.due, p.age, p.size = false, min(3*p.age, maxPartAge), min(3*p.size, maxPartSize)
 	p.timer.Reset(p.age)
+	j.show()
+}
+
+// awaitRoom holds the crawl up, once for each part, while the later stages are behind.
+func (j *Job) awaitRoom(ctx context.Context, part uint32) error {
+	j.roomMu.Lock()
+	defer j.roomMu.Unlock()
+	if part <= j.roomFor {
+		return nil
+	}
+	if err := j.crawler.spool.Room(ctx); err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	j.roomFor = part
+	return nil
 }
 
 // cut sends the open part on its way. It waits for the one before, so that a slow disk slows the crawl.
@@ -147,6 +163,9 @@ func (p *parts) publish(draft spool.Draft, covering *save) error {
 			return err
 		}
 		p.reservation = nil
+	}
+	if p.ctx.Err() != nil {
+		return context.Cause(p.ctx)
 	}
 	if err := draft.Publish(); err != nil || covering == nil {
 		return err

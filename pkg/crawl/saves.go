@@ -105,6 +105,9 @@ func (s *saves) count(file uint32, serial, size int) {
 }
 
 func (s *saves) write(ctx context.Context, next save) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	file, stretch := s.last+1, next.journal[s.written:]
 	if max(len(stretch), leastWeight) > s.credit {
 		file, stretch = 0, next.journal

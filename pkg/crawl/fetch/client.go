@@ -11,13 +11,16 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
+	"golang.org/x/sync/errgroup"
 
 	"webindex/pkg/home"
 	"webindex/pkg/page"
@@ -221,13 +224,18 @@ func (c *Client) Plan(ctx context.Context, request *Request) Plan {
 }
 
 // Close closes all connections and hands the servers on. No request may be under way.
-func (c *Client) Close() (err error) {
+func (c *Client) Close() error {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, s := range c.servers {
-		s.mu.Lock()
-		err = errors.Join(err, s.release())
-		s.mu.Unlock()
+	servers := slices.Collect(maps.Values(c.servers))
+	c.mu.Unlock()
+	var releases errgroup.Group
+	releases.SetLimit(32)
+	for _, s := range servers {
+		releases.Go(func() error {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			return s.release()
+		})
 	}
-	return err
+	return releases.Wait()
 }

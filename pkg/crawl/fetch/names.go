@@ -17,8 +17,8 @@ const (
 	answerLife  = 5 * time.Minute
 	failureLife = 10 * time.Second
 	lookupTime  = 30 * time.Second
-	// MaxLookups is how many DNS questions are open at a time.
-	MaxLookups = 32
+	// maxLookups is how many DNS questions are open at a time.
+	maxLookups = 32
 )
 
 // names finds hosts' addresses, and remembers them for a while.
@@ -42,7 +42,7 @@ type answer struct {
 func (a *answer) expired() bool { return !a.expires.IsZero() && time.Until(a.expires) < 0 }
 
 func newNames(settings *home.Crawl) *names {
-	return &names{settings: settings, lookup: net.DefaultResolver.LookupNetIP, asking: make(chan struct{}, MaxLookups), answers: map[string]*answer{}}
+	return &names{settings: settings, lookup: net.DefaultResolver.LookupNetIP, asking: make(chan struct{}, maxLookups), answers: map[string]*answer{}}
 }
 
 func (n *names) resolve(ctx context.Context, u site.URL) ([]netip.Addr, error) {

@@ -13,10 +13,6 @@ import (
 const (
 	// maxWait is the longest pause that a request waits out.
 	maxWait = 10 * time.Minute
-	// tenure is how often a lease's holder looks whether another process wants it, and how long it then stands back.
-	tenure = 200 * time.Millisecond
-	// leaseRetry is how often the first in line asks for a lease that another process holds.
-	leaseRetry = tenure / 3
 	// linger is how long a server that nobody uses keeps its lease and connections.
 	linger = 100 * time.Millisecond
 )
@@ -37,18 +33,19 @@ type server struct {
 	users int // under the client's lock, as is the timer
 	timer *time.Timer
 
-	mu      sync.Mutex
-	lease   spool.Lease
-	ask     time.Time // not before this, for the lease or, holding it, whether it is wanted
-	served  bool      // under this lease
-	wanted  bool
-	owed    time.Duration // as the lease was last told
-	last    time.Time     // when a request last began or ended
-	delay   time.Duration // owed after last
-	resumes time.Time     // when the server's own pause ends
-	active  []*turn
-	idle    []*conn
-	strain  strain
+	mu        sync.Mutex
+	lease     spool.Lease
+	ask       time.Time // not before this, for the lease or, holding it, whether it is wanted
+	served    bool      // under this lease
+	wanted    bool
+	contested time.Time     // when another process last wanted it
+	owed      time.Duration // as the lease was last told
+	last      time.Time     // when a request last began or ended
+	delay     time.Duration // owed after last
+	resumes   time.Time     // when the server's own pause ends
+	active    []*turn
+	idle      []*conn
+	strain    strain
 }
 
 // turn is the right to make one request.
@@ -59,15 +56,21 @@ type turn struct {
 	lost   <-chan struct{}
 }
 
-func (c *Client) takeTurn(ctx context.Context, name spool.Server, p pace, key connKey) (*turn, error) {
+// enter gives the server, which the caller must leave.
+func (c *Client) enter(name spool.Server) *server {
 	c.mu.Lock()
+	defer c.mu.Unlock()
 	s := c.servers[name]
 	if s == nil {
 		s = &server{client: c, name: name, door: make(chan struct{}, 1), changed: make(chan struct{}, 1)}
 		c.servers[name] = s
 	}
 	s.users++
-	c.mu.Unlock()
+	return s
+}
+
+func (c *Client) takeTurn(ctx context.Context, name spool.Server, p pace, key connKey) (*turn, error) {
+	s := c.enter(name)
 	t := &turn{server: s, pace: p}
 	if err := s.await(ctx, t, key); err != nil {
 		s.leave()
@@ -137,7 +140,9 @@ func (s *server) admit(ctx context.Context, t *turn, key connKey) (time.Duration
 	if wait := max(s.last.Add(max(s.delay, t.pace.delay)).Sub(now), s.resumes.Sub(now)); wait > 0 {
 		return wait, nil
 	}
-	if err := s.owe(t.pace.delay, 0); err != nil {
+	if err := s.owe(t.pace.delay, 0); errors.Is(err, spool.ErrLost) {
+		return leaseRetry, nil
+	} else if err != nil {
 		return 0, Local{err}
 	}
 	if reuse {
@@ -147,75 +152,11 @@ func (s *server) admit(ctx context.Context, t *turn, key connKey) (time.Duration
 	return 0, nil
 }
 
-// hold gets the lease, after giving it up for a while if another process waits for it.
-func (s *server) hold(ctx context.Context, delay time.Duration) (time.Duration, error) {
-	now := time.Now()
-	if s.lease != nil {
-		if s.served && !s.wanted && now.After(s.ask) {
-			s.wanted, s.ask = s.lease.Wanted(), now.Add(tenure)
-		}
-		lost := isClosed(s.lease.Lost())
-		if !s.wanted && !lost {
-			return 0, nil
-		}
-		if len(s.active) > 0 {
-			return untilChanged, nil
-		}
-		if err := s.release(); err != nil && !lost {
-			return 0, Local{err}
-		}
-		s.ask = now.Add(tenure)
-	}
-	if now.Before(s.ask) {
-		return s.ask.Sub(now), nil
-	}
-	lease, err := s.client.spool.Lease(ctx, s.name, delay)
-	if errors.Is(err, spool.ErrBusy) {
-		return leaseRetry, nil
-	} else if err != nil {
-		return 0, Local{err}
-	}
-	rest := lease.Rest()
-	s.lease, s.ask, s.owed = lease, now.Add(tenure), -1
-	s.last, s.delay, s.resumes = rest.Since, rest.Delay, rest.Since.Add(rest.Pause)
-	return 0, nil
-}
-
-func isClosed(signal <-chan struct{}) bool {
-	select {
-	case <-signal:
-		return true
-	default:
-		return false
-	}
-}
-
-// owe keeps the lease's record true, in case this process is killed.
-func (s *server) owe(delay, pause time.Duration) error {
-	if delay == s.owed && pause <= 0 {
-		return nil
-	}
-	if s.owed = delay; pause > 0 {
-		s.owed = -1
-	}
-	return s.lease.Owe(delay, max(pause, 0))
-}
-
 func (s *server) closeIdle(keep int) {
 	for len(s.idle) > keep {
 		_ = s.idle[len(s.idle)-1].Close()
 		s.idle = slices.Delete(s.idle, len(s.idle)-1, len(s.idle))
 	}
-}
-
-func (s *server) release() error {
-	if s.lease == nil {
-		return nil
-	}
-	s.closeIdle(0)
-	lease := s.lease
-	s.lease, s.served, s.wanted, s.ask = nil, false, false, time.Time{}
-	return lease.Release(spool.Rest{Since: s.last, Delay: s.delay, Pause: max(0, s.resumes.Sub(s.last))})
 }
 
 // end gives the turn back, with its connection if that can be used again.
@@ -254,16 +195,22 @@ func (s *server) leave() {
 	}
 }
 
+// retire hands on a server that nobody has used for a while.
 func (s *server) retire() {
-	s.client.mu.Lock()
-	defer s.client.mu.Unlock()
-	if s.users > 0 || s.client.servers[s.name] != s {
-		return
-	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	c := s.client
+	unused := func() bool { return s.users == 0 && c.servers[s.name] == s }
+	c.mu.Lock()
+	idle := unused()
+	c.mu.Unlock()
+	if !idle {
+		return
+	}
 	_ = s.release() // if the rest is not written, the next holder counts it from its own start
-	if s.strain.failures == 0 {
-		delete(s.client.servers, s.name)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if unused() && s.strain.failures == 0 {
+		delete(c.servers, s.name)
 	}
 }

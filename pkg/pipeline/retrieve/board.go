@@ -23,6 +23,7 @@ type board struct {
 	mu      sync.Mutex
 	running map[*crawl.Job]*posting
 	ended   []spool.Progress
+	forgets bool // ended jobs, as a process that runs for ever must
 }
 
 // posting keeps a late report from overwriting a job's last.
@@ -63,7 +64,7 @@ func (b *board) report(ctx context.Context, to spool.Spool, job *crawl.Job, last
 	b.mu.Lock()
 	post := b.running[job]
 	if last {
-		if delete(b.running, job); p.Done {
+		if delete(b.running, job); p.Done && !b.forgets {
 			b.ended = append(b.ended, p)
 		}
 	}

@@ -48,7 +48,7 @@ func (s *Stage) queue(ctx context.Context) ([]*errand, error) {
 	}
 	defer lock.Close()
 	// Jobs are listed first: one that ends meanwhile has been noted before it is deleted.
-	names, err := s.spool.List(ctx, spool.Job)
+	names, err := s.Spool.List(ctx, spool.Job)
 	if err != nil {
 		return nil, err
 	}
@@ -191,7 +191,7 @@ func (s *Stage) publish(ctx context.Context, job spool.Stamp, write func(io.Writ
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	draft, err := s.spool.Create(ctx, job.Name(spool.Job))
+	draft, err := s.Spool.Create(ctx, job.Name(spool.Job))
 	if err != nil {
 		return err
 	}

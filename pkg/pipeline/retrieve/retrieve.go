@@ -48,6 +48,7 @@ type Crawled struct {
 // Stage is one run of retrieve. Its callbacks may be called concurrently.
 type Stage struct {
 	Home    *home.Home
+	Spool   spool.Spool
 	Log     *slog.Logger
 	Request Request
 	// Problem takes a site or a file that stops only itself.
@@ -56,26 +57,32 @@ type Stage struct {
 	NotDue func(root site.URL, next time.Time)
 	Ended  func(Crawled)
 
-	spool   spool.Spool
 	crawler *crawl.Crawler
 	board   board
 }
 
-// Run queues and crawls. An error is this machine's; the jobs stay in the spool, and the next run goes on with them.
-func (s *Stage) Run(ctx context.Context) (err error) {
-	if s.spool, err = spool.Open(ctx, s.Home); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, s.spool.Close()) }()
-	if s.crawler, err = crawl.New(s.Home, s.spool, s.Log); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, s.crawler.Close()) }()
+// Queue writes the jobs and leaves them to workers. It gives the number of sites that have one.
+func (s *Stage) Queue(ctx context.Context) (int, error) {
 	sites, err := s.queue(ctx)
-	if err != nil || len(sites) == 0 {
+	return len(sites), err
+}
+
+// Run queues and crawls. An error is this machine's; the jobs stay in the spool, and the next run goes on with them.
+func (s *Stage) Run(ctx context.Context) error {
+	return s.withCrawler(func() error {
+		sites, err := s.queue(ctx)
+		if err != nil {
+			return err
+		}
+		return s.runAll(ctx, sites)
+	})
+}
+
+func (s *Stage) withCrawler(use func() error) (err error) {
+	if s.crawler, err = crawl.New(s.Home, s.Spool, s.Log); err != nil {
 		return err
 	}
-	return s.runAll(ctx, sites)
+	return errors.Join(use(), s.crawler.Close())
 }
 
 // Progress is how the crawls of this run stand.

@@ -49,7 +49,7 @@ func (s *Stage) review(ctx context.Context, roster *hostdb.Roster, hosts []*host
 }
 
 func (s *Stage) withClaim(ctx context.Context, name spool.Name, use func(spool.Claim) error) error {
-	claim, err := s.spool.Claim(ctx, name)
+	claim, err := s.Spool.Claim(ctx, name)
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (s *Stage) discard(ctx context.Context, claim spool.Claim, job spool.Stamp)
 	if err := claim.Done(); err != nil {
 		return err
 	}
-	return crawl.Forget(ctx, s.spool, job)
+	return crawl.Forget(ctx, s.Spool, job)
 }
 
 // setAside handles a job that cannot be read, and gives any other error back.
@@ -77,7 +77,7 @@ func (s *Stage) setAside(ctx context.Context, claim spool.Claim, e *errand, job 
 		return err
 	}
 	s.Problem(fmt.Errorf("%w; it is now in spool/failed/, and the site will be crawled afresh", problem))
-	return errors.Join(claim.Fail(cause), crawl.Forget(ctx, s.spool, job))
+	return errors.Join(claim.Fail(cause), crawl.Forget(ctx, s.Spool, job))
 }
 
 // crawlAgain makes the site due before its job goes, so that no kill loses the crawl.
@@ -86,16 +86,20 @@ func (s *Stage) crawlAgain(ctx context.Context, e *errand) error {
 	return s.editSite(ctx, e.host.ID, func(host *hostdb.Host) { host.Early = true })
 }
 
-func (s *Stage) reviewJob(ctx context.Context, e *errand, name spool.Name) error {
-	file, err := s.spool.Open(ctx, name)
+func (s *Stage) readHeader(ctx context.Context, name spool.Name) (job spool.JobHeader, err error) {
+	file, err := s.Spool.Open(ctx, name)
 	if err != nil {
-		return err
+		return job, err
 	}
-	job, err := spool.ReadJobHeader(file)
-	_ = file.Close()
-	if err == nil && job.Stamp != name.Stamp {
+	defer file.Close()
+	if job, err = spool.ReadJobHeader(file); err == nil && job.Stamp != name.Stamp {
 		err = fmt.Errorf("%w: it was written as %s", spool.ErrCorrupt, job.Name(spool.Job))
 	}
+	return job, err
+}
+
+func (s *Stage) reviewJob(ctx context.Context, e *errand, name spool.Name) error {
+	job, err := s.readHeader(ctx, name)
 	if err != nil {
 		return s.withClaim(ctx, name, func(claim spool.Claim) error { return s.setAside(ctx, claim, e, name.Stamp, err) })
 	}
@@ -140,7 +144,7 @@ func sameScope(a, b site.Scope) bool {
 
 // rewrite gives a waiting job the settings now in force. Its known URLs stay, so its frontier still fits.
 func (s *Stage) rewrite(ctx context.Context, job spool.JobHeader, scope site.Scope) error {
-	file, err := s.spool.Open(ctx, job.Name(spool.Job))
+	file, err := s.Spool.Open(ctx, job.Name(spool.Job))
 	if err != nil {
 		return err
 	}

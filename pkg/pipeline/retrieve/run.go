@@ -57,7 +57,7 @@ func (s *Stage) runAll(ctx context.Context, errands []*errand) error {
 	}
 	var watchers sync.WaitGroup
 	defer watchers.Wait()
-	watchers.Go(func() { s.board.keepReporting(ctx, s.spool) })
+	watchers.Go(func() { s.board.keepReporting(ctx, s.Spool) })
 	watchers.Go(func() { r.watchRoster(ctx, withdraw) })
 	return group.Wait()
 }
@@ -134,15 +134,11 @@ func (r *runner) runJob(ctx context.Context, e *errand, stamp spool.Stamp) error
 		if err != nil {
 			return r.setAside(ctx, claim, e, stamp, err)
 		}
-		r.Log.Info("crawling", "site", e.host.Root, "crawl", stamp.Crawl)
-		lasting := context.WithoutCancel(ctx)
-		r.board.add(job)
-		defer r.board.report(lasting, r.spool, job, true)
-		end, err := runSliced(ctx, job, seat)
+		end, err := r.crawl(ctx, job, seat.wanted)
 		if err != nil {
 			return err
 		}
-		header := job.Header()
+		header, lasting := job.Header(), context.WithoutCancel(ctx)
 		if err := r.ends.note(lasting, r.Home, header.Header, end); err != nil {
 			return err
 		}
@@ -151,14 +147,17 @@ func (r *runner) runJob(ctx context.Context, e *errand, stamp spool.Stamp) error
 	})
 }
 
-// runSliced stops the job with errYield after a time slice in which it got on, if its seat is wanted.
-func runSliced(ctx context.Context, job *crawl.Job, seat seat) (spool.End, error) {
+// crawl runs a job on the board. It stops it with errYield after a time slice in which it got on, if its seat is wanted.
+func (s *Stage) crawl(ctx context.Context, job *crawl.Job, wanted func() bool) (spool.End, error) {
+	s.Log.Info("crawling", "site", job.Progress().Root, "crawl", job.Progress().Crawl)
+	s.board.add(job)
+	defer s.board.report(context.WithoutCancel(ctx), s.Spool, job, true)
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	pages := job.Progress().Pages
 	var check func()
 	check = func() {
-		if seat.wanted() && job.Progress().Pages > pages {
+		if ctx.Err() == nil && wanted() && job.Progress().Pages > pages {
 			stop(errYield)
 		} else if ctx.Err() == nil {
 			time.AfterFunc(timeSlice, check)
