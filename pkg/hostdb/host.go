@@ -32,6 +32,7 @@ type Host struct {
 
 	Health   Health   `json:"health,omitzero"`
 	Holdings Holdings `json:"holdings,omitzero"`
+	Receipt  Receipt  `json:"receipt,omitzero"`
 }
 
 // PeerName is the operator's name for another server.

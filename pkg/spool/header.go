@@ -11,10 +11,11 @@ type Mode string
 
 // The modes. Only a whole crawl can be complete.
 const (
-	WholeCrawl   Mode = "crawl"   // from the starts, through every link
-	ChangedCrawl Mode = "changed" // known pages only
-	SinglePage   Mode = "single"  // one URL
-	ForeignDump  Mode = "foreign" // another tool's WARC
+	WholeCrawl   Mode = "crawl"    // from the starts, through every link
+	ChangedCrawl Mode = "changed"  // known pages only
+	SinglePage   Mode = "single"   // one URL
+	ForeignDump  Mode = "foreign"  // another tool's WARC
+	Received     Mode = "received" // a peer's revision: its pages are taken as given, and only Gone deletes one
 )
 
 // Header heads a job, and every dump, update and excerpt that comes of it.
@@ -28,6 +29,8 @@ type Header struct {
 	// Reading is the fingerprint of the settings and the extractor that pages
 	// are read with. Validators are only good under the same one.
 	Reading uint64 `json:"reading,string"`
+	// Signed is the origin's revision that a Received update leads to.
+	Signed []byte `json:"signed,omitempty"`
 }
 
 // End closes a crawl's last part.
