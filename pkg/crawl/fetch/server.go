@@ -146,7 +146,8 @@ func (s *server) admit(ctx context.Context, t *turn, key connKey) (time.Duration
 		return 0, Local{err}
 	}
 	if reuse {
-		t.conn, s.idle = s.idle[0], slices.Delete(s.idle, 0, 1)
+		t.conn = s.idle[0]
+		s.idle = slices.Delete(s.idle, 0, 1)
 	}
 	s.active, s.last, s.delay, s.served, t.lost = append(s.active, t), now, t.pace.delay, true, s.lease.Lost()
 	return 0, nil
