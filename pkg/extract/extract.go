@@ -21,7 +21,7 @@ const version = 1
 type Response struct {
 	URL    site.URL
 	Header http.Header
-	Body   []byte // decompressed; never changed, and not kept
+	Body   []byte // decompressed; never changed, and no result points into it
 }
 
 // Reading is the fingerprint of the extractor and of the settings that change

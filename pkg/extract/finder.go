@@ -78,7 +78,7 @@ func (f *Finder) skim(s source) {
 			a.Read(&t)
 			f.rules.startTag(&t, &a)
 		case t.Atom == atom.Title && f.title == nil:
-			f.title = s.text[t.Offset+1+len(t.Name)+len(t.Data) : len(s.text)-len(tags.Rest())]
+			f.title = s.text[t.End() : len(s.text)-len(tags.Rest())]
 		}
 	}
 }

@@ -116,7 +116,7 @@ func (s *survey) isFurniture(r *region) bool {
 		if inArticle || r.around&inSection != 0 && !outside {
 			return false
 		}
-		return !inContent && !amid || linkShare >= 50 || copyrightNotice.Match(s.words(r.span))
+		return !inContent && !amid || linkShare >= 50 || copyrightNotice.Match(clip(s.words(r.span), 500))
 	case asideRole:
 		return outside || !inArticle && (linkShare >= 50 || !inContent && !amid && !r.amidText && r.around&inSection == 0)
 	case hiddenRole:
@@ -168,7 +168,7 @@ func (s *survey) headsPage(r *region) bool {
 	if next < len(s.sections) && s.isTitle(s.sections[next]) && r.prose == 0 {
 		return false
 	}
-	return s.title == "" || slices.ContainsFunc(s.sections[first:next], s.isTitle)
+	return s.title == "" || slices.ContainsFunc(s.sections[first:min(next, first+3)], s.isTitle)
 }
 
 // isTitle reports whether a heading and the page's title say the same, but for what one of them adds.

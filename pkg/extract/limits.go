@@ -18,7 +18,8 @@ const (
 	maxLines       = 200_000
 	maxRegions     = 100_000
 
-	maxMarkdown = 2 << 20
+	maxMarkdown     = 1 << 20
+	maxMarkdownWork = 2_000_000_000
 
 	maxSelectorNodes = 500_000
 	maxSelectorTime  = 10 * time.Second

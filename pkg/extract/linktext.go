@@ -71,6 +71,9 @@ func (l *linkLister) summarise(rules *linkRules, cuts []span) {
 	l.next = append(l.next[:0], make([]int32, len(rules.mentions))...)
 	cut := cursor(cuts)
 	for i, m := range rules.mentions {
+		if m.text.size() == 0 { // a link without text is cut only with the words on both its sides
+			m.text = span{m.text.start - 1, m.text.end + 1}
+		}
 		if m.flags&page.Navigation == 0 && cut.holds(m.text) {
 			m.flags |= page.Navigation
 		}

@@ -26,7 +26,7 @@ var (
 // renderMarkdown turns Markdown into HTML, and its front matter into a title
 // and meta tags. It reports false for a text past the limits.
 func renderMarkdown(text []byte) (source, bool) {
-	if len(text) > maxMarkdown {
+	if len(text) > maxMarkdown || markdownWork(text) > maxMarkdownWork {
 		return source{}, false
 	}
 	var out bytes.Buffer
@@ -46,3 +46,24 @@ func renderMarkdown(text []byte) (source, bool) {
 	}
 	return source{text: out.Bytes()}, true
 }
+
+// markdownWork bounds the steps that goldmark takes beyond linear time: within
+// a paragraph it may scan the rest for each sign, and fill each row of a table
+// to the width of the first.
+func markdownWork(text []byte) (work int) {
+	paragraphs(text, func(piece []byte, _ bool) {
+		for _, sign := range []string{"[", "<", "*", "_", "~", "`"} {
+			work += bytes.Count(piece, []byte(sign)) * len(piece)
+		}
+		widest := 0
+		for line := range bytes.Lines(piece) {
+			lead := len(line) - len(bytes.TrimLeft(line, " \t>-+*.)0123456789"))
+			work += 20 * lead * lead
+			widest = max(widest, bytes.Count(line, []byte("|")))
+			work += cellWork * widest
+		}
+	})
+	return work
+}
+
+const cellWork = 10_000

@@ -138,7 +138,9 @@ func buildTree(s source) ([]placedNode, error) {
 				open = append(open, node)
 			}
 		default:
-			open[len(open)-1].AppendChild(&html.Node{Type: html.TextNode, Data: string(unescaper.Text(t.Data))})
+			if parent := open[len(open)-1]; parent.DataAtom != atom.Table {
+				parent.AppendChild(&html.Node{Type: html.TextNode, Data: string(unescaper.Text(t.Data))})
+			}
 		}
 	}
 	return elements, nil
@@ -150,11 +152,7 @@ func belongsInHead(a atom.Atom) bool {
 
 // impliedBody gives the tbody that a browser puts around a table's bare rows.
 func impliedBody(table *html.Node, add func(*html.Node, string) *html.Node) *html.Node {
-	last := table.LastChild
-	for last != nil && last.Type != html.ElementNode {
-		last = last.PrevSibling
-	}
-	if last != nil && last.DataAtom == atom.Tbody {
+	if last := table.LastChild; last != nil && last.DataAtom == atom.Tbody {
 		return last
 	}
 	return add(table, "tbody")

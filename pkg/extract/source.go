@@ -24,6 +24,7 @@ type source struct {
 
 const (
 	byteOrderMark   = "\ufeff"
+	prescanned      = 1024 // bytes
 	defaultEncoding = "windows-1252"
 )
 
@@ -38,26 +39,25 @@ func (r *Response) decode(t page.Type) source {
 	if t != page.HTML {
 		start = start[:min(len(start), len(byteOrderMark))] // a meta tag in plain text declares nothing
 	}
-	valid, head := utf8.Valid(r.Body), start[:min(len(start), 1024)]
+	valid, head := utf8.Valid(r.Body), start[:min(len(start), prescanned)]
 	if valid && !strings.Contains(contentType, "=") && (bytes.Contains(head, []byte("utf-8")) || bytes.Contains(head, []byte("UTF-8"))) {
 		start = nil // the usual page; its meta tags need not be parsed
 	}
-	enc, name, certain := charset.DetermineEncoding(start, contentType)
+	_, name, certain := charset.DetermineEncoding(start, contentType)
 	if !certain && name == defaultEncoding {
 		if valid {
 			name = "utf-8"
 		} else if t == page.HTML {
-			enc, name = lateEncoding(r.Body)
+			name = lateEncoding(r.Body)
 		}
 	}
-	if name != "utf-8" {
+	if name != "utf-8" || !valid {
+		enc, _ := charset.Lookup(name)
 		// Decoders put U+FFFD for what they cannot read, and so do not fail.
 		s.text, _ = enc.NewDecoder().Bytes(r.Body)
-	} else if !valid {
-		s.text = bytes.ToValidUTF8(r.Body, []byte("\ufffd"))
-	}
-	if !strings.HasPrefix(name, "utf-") {
-		s.legacy = enc
+		if !strings.HasPrefix(name, "utf-") {
+			s.legacy = enc
+		}
 	}
 	s.text = bytes.TrimPrefix(s.text, []byte(byteOrderMark))
 	return s
@@ -67,18 +67,24 @@ var xmlEncoding = regexp.MustCompile(`^<\?xml[^>]*encoding\s*=\s*["']([^"'>]+)`)
 
 // lateEncoding finds the declarations that browsers obey and package charset
 // does not see: XML's, and a meta tag past the first 1,024 bytes.
-func lateEncoding(body []byte) (encoding.Encoding, string) {
+func lateEncoding(body []byte) string {
 	var t markup.Token
-	for tags := markup.Skim(body, markup.HTML); tags.Next(&t); {
+	rest := body
+	for tags := markup.Skim(rest, markup.HTML); tags.Next(&t); {
 		if t.Kind == markup.StartTag && t.Atom == atom.Meta && bytes.Contains(bytes.ToLower(t.Data), []byte("charset")) {
-			enc, name, _ := charset.DetermineEncoding(body[t.Offset:], "")
-			return enc, name
+			_, name, _ := charset.DetermineEncoding(rest[t.Offset:], "")
+			return name
+		}
+		// The standard's prescan looks inside scripts and styles too.
+		if t.Kind == markup.StartTag && t.Is(markup.Unseen) && len(body)-len(rest)+t.Offset < prescanned {
+			rest = rest[t.End():]
+			tags = markup.Skim(rest, markup.HTML)
 		}
 	}
 	if declared := xmlEncoding.FindSubmatch(body); declared != nil {
 		if enc, name := charset.Lookup(string(declared[1])); enc != nil && !strings.HasPrefix(name, "utf-16") {
-			return enc, name
+			return name
 		}
 	}
-	return charset.Lookup(defaultEncoding)
+	return defaultEncoding
 }

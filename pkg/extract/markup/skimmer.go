@@ -55,22 +55,12 @@ func (s *Skimmer) Next(t *Token) bool {
 	}
 }
 
-// finishTag cuts the token's data, which runs to the end of the source, at the tag's end.
+// finishTag moves past a tag and any raw text that it starts.
 func (s *Skimmer) finishTag(t *Token) bool {
-	rest, valueEnd := t.Data, -1
-	for len(rest) > 0 && rest[0] != '>' {
-		var value []byte
-		if _, value, rest = NextAttribute(rest); len(value) > 0 {
-			valueEnd = cap(t.Data) - cap(value) + len(value)
-		}
-	}
-	if len(rest) == 0 {
+	if !t.cutAtEnd() {
 		return false
 	}
-	end := len(t.Data) - len(rest)
-	t.Closed = end > 0 && t.Data[end-1] == '/' && valueEnd != end
-	t.Data = t.Data[:end+1]
-	s.at = len(s.source) - len(rest) + 1
+	s.at = t.End()
 	if t.Kind == StartTag && t.startsRawText(s.syntax) {
 		s.at += s.rawTextLength(t)
 	}
