@@ -47,8 +47,9 @@ type Request struct {
 }
 
 // View is a collection: a part of the catalog, and how to rank it.
+// A Searcher remembers what it works out for a View, which must not change once used.
 type View struct {
-	// Sites are hosts, domains or URL prefixes, as after site:. None means every site.
+	// Sites are hosts, domains or URL prefixes, as after site:. None, or "*", means every site that is not private.
 	// A private site shows only if an entry names it: by exactly its host, or by a URL at or under its root.
 	Sites []string
 	// Private shows private sites without naming them, as for the operator's own command line.
@@ -102,8 +103,9 @@ type Hit struct {
 	Score float64 `json:"score"`
 
 	// The highlights are in order and do not overlap.
-	TitleHighlights []Range `json:"title_highlights,omitempty"`
-	Highlights      []Range `json:"highlights,omitempty"`
+	TitleHighlights   []Range `json:"title_highlights,omitempty"`
+	SectionHighlights []Range `json:"section_highlights,omitempty"`
+	Highlights        []Range `json:"highlights,omitempty"`
 
 	Section  string        `json:"section,omitempty"` // the heading of the best section
 	Anchor   string        `json:"anchor,omitempty"`  // its fragment, unescaped and without #

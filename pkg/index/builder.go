@@ -1,0 +1,223 @@
+package index
+
+import (
+	"math"
+	"net/url"
+	"strings"
+
+	"webindex/pkg/analysis"
+	"webindex/pkg/page"
+)
+
+const (
+	// MaxWords is how many words of a page are indexed. All of its text is stored.
+	MaxWords = 2_000_000
+	// maxOccurrences is above the count of any term on one page.
+	maxOccurrences = 1 << 26
+	fieldBits      = 4
+)
+
+// builder gathers the pages of one future segment: their stored records, and their words as a stream of spans.
+type builder struct {
+	family Family
+	vocabulary
+	text   *textWriter
+	stream []uint32 // span << fieldBits | field
+	pages  []builtPage
+	bytes  int // of stored records
+
+	// The page being read.
+	stemmer  analysis.Stemmer
+	position uint32
+	layout   layout
+	keys     []Key
+	record   []byte
+}
+
+type builtPage struct {
+	draft      *draft
+	start, end int // in the stream
+	length     uint32
+	details    Details
+}
+
+func (b *builder) reset() {
+	b.vocabulary.reset()
+	clear(b.pages)
+	b.stream, b.pages, b.bytes = b.stream[:0], b.pages[:0], 0
+}
+
+// load weighs what the builder holds, in words: a new span or term costs the memory of several.
+func (b *builder) load() int { return len(b.stream) + b.bytes/8 + len(b.uses) + 4*b.terms.len() }
+
+func (b *builder) emit(span spanID, field Field) {
+	b.stream = append(b.stream, uint32(span)<<fieldBits|uint32(field))
+	b.position += b.facts[span].width
+}
+
+// add reads a page, and gives its stored record and its number of words.
+func (b *builder) add(d *draft, doc *Document) (record []byte, words int) {
+	text, built := doc.Text, builtPage{draft: d, start: len(b.stream)}
+	b.stemmer, b.position = analysis.StemmerFor(text.Language), 0
+	b.addField(text.Title, Title)
+	b.addLabels(text.Title, Title)
+	built.details.TitleEnd = b.position
+	b.addField(urlWords(doc), URL)
+	built.details.URLEnd = b.position
+	b.addField(text.Description, Meta)
+	b.addField(text.Keywords, Meta)
+	sketch := b.addBody(text)
+	built.length = b.position - b.layout.bodyStart
+
+	b.keys = append(b.keys[:0], EveryPage)
+	if b.family == Content {
+		built.details.Likeness = sketch.likeness(text)
+		b.keys = append(keysOf(b.keys, doc), TwinKey(built.details.Fingerprint))
+	} else {
+		for line := range strings.SplitSeq(text.Body, "\n") {
+			b.addLabels(line, Body)
+		}
+	}
+	for _, key := range b.keys {
+		b.emit(b.key(key), Body)
+	}
+	b.emit(gap, Body)
+	built.end = len(b.stream)
+	b.record = b.text.append(b.record[:0], doc, &b.layout)
+	b.pages, b.bytes = append(b.pages, built), b.bytes+len(b.record)
+	return append([]byte(nil), b.record...), int(built.length)
+}
+
+// urlWords is the part of a URL that says something about its page. The host is
+// left out, and so is the ending of a web page: every page of a site has those.
+func urlWords(doc *Document) string {
+	target := doc.URL.Target()
+	if plain, err := url.PathUnescape(target); err == nil {
+		target = strings.ToValidUTF8(plain, " ")
+	}
+	if dot := strings.LastIndexByte(target, '.'); doc.Type == page.HTML && dot >= 0 && strings.Contains(target[dot:], "htm") && len(target)-dot <= len(".xhtml") {
+		return target[:dot]
+	}
+	return target
+}
+
+func (b *builder) addField(text string, field Field) {
+	limit := b.position + MaxWords/100
+	for start, end := analysis.NextSpan(text, 0); start < end && b.position < limit; start, end = analysis.NextSpan(text, end) {
+		span, _ := b.span(text[start:end], b.stemmer)
+		b.emit(span, field)
+	}
+	b.emit(gap, field)
+}
+
+func (b *builder) addLabels(text string, field Field) {
+	for label := range analysis.Labels(text) {
+		if name := b.name(label, b.stemmer); name != 0 {
+			b.emit(b.key(NameKey(name)), field)
+		}
+	}
+}
+
+// addBody emits the body's words, and lays out its sections and chunks.
+func (b *builder) addBody(text *page.Text) sketcher {
+	l, body, sketch := &b.layout, text.Body, newSketcher()
+	*l = layout{bodyStart: b.position, places: l.places[:0], cuts: append(l.cuts[:0], cut{0, b.position})}
+	walk := bodyWalk{builder: b, text: text, sections: text.Sections, marks: text.Marks}
+	field, change, limit := Body, 0, b.position+MaxWords
+	nextCut := chunkSize
+	for start, end := analysis.NextSpan(body, 0); start < end && b.position < limit; start, end = analysis.NextSpan(body, end) {
+		if start >= change {
+			field, change = walk.advance(start)
+		}
+		here, before := field, byte('\n')
+		if start > 0 {
+			before = body[start-1]
+		}
+		if start >= nextCut && (before == '\n' || start >= nextCut+chunkSize/2) && walk.outside(start) {
+			l.cuts, nextCut = append(l.cuts, cut{start, b.position}), start+chunkSize
+		}
+		if before == '\n' && field == Body {
+			here = Lead
+		}
+		span, hash := b.span(body[start:end], b.stemmer)
+		b.emit(span, here)
+		sketch.add(hash)
+	}
+	walk.advance(math.MaxInt)
+	return sketch
+}
+
+// bodyWalk follows a body's sections and marks as its words go by.
+type bodyWalk struct {
+	*builder
+	text      *page.Text
+	sections  []page.Section // those whose headings have not ended
+	marks     []page.Mark
+	inHeading bool
+	nameEnd   int // of the current heading, before any parameters
+	excerpted bool
+}
+
+// advance gives the field of a word at an offset, and the next offset at which something changes.
+func (w *bodyWalk) advance(offset int) (field Field, change int) {
+	field, change = Body, math.MaxInt
+	if excerpt := int(w.text.ExcerptStart); offset < excerpt {
+		change = excerpt
+	} else if !w.excerpted {
+		w.layout.excerptStart, w.excerpted = w.position, true
+	}
+	for len(w.marks) > 0 && int(w.marks[0].End) <= offset {
+		w.marks = w.marks[1:]
+	}
+	if len(w.marks) > 0 {
+		if m := w.marks[0]; offset < int(m.Start) {
+			change = min(change, int(m.Start))
+		} else if field, change = Emphasis, min(change, int(m.End)); m.Kind == page.LinkMark {
+			field = OwnLink
+		}
+	}
+	for ; len(w.sections) > 0; w.sections, w.inHeading = w.sections[1:], false {
+		s := w.sections[0]
+		if offset < int(s.Start) {
+			return field, min(change, int(s.Start))
+		}
+		if !w.inHeading {
+			w.enter(s, field == OwnLink)
+		}
+		if offset < w.nameEnd && field != OwnLink {
+			return headingField(s), min(change, w.nameEnd)
+		} else if offset < int(s.HeadingEnd) {
+			return field, min(change, int(s.HeadingEnd))
+		}
+		w.layout.places[len(w.layout.places)-1].HeadingEnd = w.position
+	}
+	return field, change
+}
+
+// enter starts a section. A heading that is a link, as in a table of contents, names another page and not this one.
+func (w *bodyWalk) enter(s page.Section, linked bool) {
+	heading := w.text.Body[s.Start:s.HeadingEnd]
+	w.inHeading, w.nameEnd = true, int(s.HeadingEnd)
+	if open := strings.IndexByte(heading, '('); open > 0 && (s.Level == page.TermLevel || heading[open-1] != ' ') {
+		w.nameEnd = int(s.Start) + open
+	}
+	w.layout.places = append(w.layout.places, Place{Start: w.position, Level: s.Level})
+	if (!linked || w.marks[0].End < s.HeadingEnd) && w.position < MaxWords {
+		w.addLabels(heading, headingField(s))
+	}
+}
+
+// outside reports whether no heading or mark runs across the offset of the current word.
+func (w *bodyWalk) outside(offset int) bool {
+	return (len(w.sections) == 0 || int(w.sections[0].Start) >= offset) && (len(w.marks) == 0 || int(w.marks[0].Start) >= offset)
+}
+
+func headingField(s page.Section) Field {
+	switch s.Level {
+	case 1:
+		return Headline
+	case page.TermLevel:
+		return Term
+	}
+	return Heading
+}

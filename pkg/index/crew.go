@@ -1,0 +1,225 @@
+package index
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+
+	"webindex/pkg/disk"
+)
+
+const (
+	// crewWords is the load of all builders together at which they write their segments.
+	crewWords  = 10_000_000
+	maxWorkers = 8
+	// A task is this much text: enough to keep neighbouring pages in one segment, little enough to share the work evenly.
+	taskBytes = 1 << 20
+)
+
+// crew is the Writer's workers. Waiting for an idle one holds back the caller, which bounds memory.
+type crew struct {
+	idle        chan *worker
+	busy        sync.WaitGroup
+	limit       int // of a builder's load
+	queued      []*draft
+	queuedBytes int
+}
+
+// worker is what one core needs to make segments.
+type worker struct {
+	builders [families]*builder
+	text     *textWriter
+	inverter inverter
+}
+
+func (c *crew) hire(options Options) {
+	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
+	c.idle, c.limit = make(chan *worker, workers), min(cmp.Or(options.SegmentWords, crewWords/max(2, workers)), crewWords)
+	for range workers {
+		c.idle <- &worker{}
+	}
+}
+
+// assign starts a task once a worker is idle. Its error stops the Writer.
+func (w *Writer) assign(task func(*worker) error) error {
+	select {
+	case worker := <-w.crew.idle:
+		w.start(worker, task)
+	case <-w.ctx.Done():
+	}
+	return context.Cause(w.ctx)
+}
+
+func (w *Writer) start(worker *worker, task func(*worker) error) {
+	w.crew.busy.Go(func() {
+		defer func() {
+			w.crew.idle <- worker
+			switch cause := recover().(type) {
+			case nil:
+			case disk.Fatal:
+				w.stop(cause)
+			default:
+				panic(cause)
+			}
+		}()
+		if err := task(worker); err != nil {
+			w.stop(err)
+		}
+	})
+}
+
+func (w *Writer) enqueue(d *draft) error {
+	const overhead = 512
+	w.crew.queued, w.crew.queuedBytes = append(w.crew.queued, d), w.crew.queuedBytes+len(d.doc.Text.Body)+overhead
+	if w.crew.queuedBytes < taskBytes {
+		return nil
+	}
+	return w.assignQueued()
+}
+
+func (w *Writer) assignQueued() error {
+	drafts := w.crew.queued
+	w.crew.queued, w.crew.queuedBytes = nil, 0
+	return w.assign(func(worker *worker) error {
+		for _, d := range drafts {
+			if err := w.analyse(worker, d); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (w *Writer) analyse(worker *worker, d *draft) (err error) {
+	if worker.text == nil {
+		if worker.text, err = newTextWriter(); err != nil {
+			return err
+		}
+	}
+	b := worker.builders[d.family]
+	if b == nil {
+		b = &builder{family: d.family, text: worker.text, vocabulary: vocabulary{stoplist: w.options.Stoplist}}
+		b.reset()
+		worker.builders[d.family] = b
+	}
+	record, words := b.add(d, d.doc)
+	w.mutex.Lock()
+	d.doc, d.record = nil, record
+	w.mutex.Unlock()
+	limit := w.crew.limit / 4
+	if d.family == Content {
+		w.indexed.Add(int64(words))
+		limit = w.crew.limit
+	}
+	if b.load() >= limit {
+		return w.flush(worker, b)
+	}
+	return context.Cause(w.ctx)
+}
+
+// drain turns every draft into part of a segment.
+func (w *Writer) drain() error {
+	if err := w.assignQueued(); err != nil {
+		return err
+	}
+	workers := make([]*worker, cap(w.crew.idle))
+	for i := range workers {
+		workers[i] = <-w.crew.idle
+	}
+	for _, each := range workers {
+		w.start(each, func(worker *worker) error {
+			for _, b := range worker.builders {
+				if b != nil {
+					if err := w.flush(worker, b); err != nil {
+						return err
+					}
+				}
+			}
+			return nil
+		})
+	}
+	w.crew.busy.Wait()
+	return context.Cause(w.ctx)
+}
+
+// flush writes a builder's pages as a segment, and empties it.
+func (w *Writer) flush(worker *worker, b *builder) error {
+	defer b.reset()
+	superseded := func(p builtPage) bool { return w.drafts[p.draft.draftKey] != p.draft }
+	w.mutex.Lock()
+	pages := slices.DeleteFunc(b.pages, superseded)
+	w.mutex.Unlock()
+	if len(pages) == 0 {
+		return nil
+	}
+	slices.SortFunc(pages, func(x, y builtPage) int { return cmp.Compare(x.draft.id, y.draft.id) })
+	segment, err := w.writeSegment(b.family, func(out *segmentWriter) error {
+		for i := range pages {
+			pages[i].details.addresses[b.family] = out.addStored(pages[i].draft.record)
+		}
+		worker.inverter.write(out, b, pages)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.segments = append(w.segments, segment)
+	for _, p := range slices.DeleteFunc(pages, superseded) {
+		delete(w.drafts, p.draft.draftKey)
+		if err := w.place(p.draft.id, segment, p.details.addresses[b.family]); err != nil {
+			return err
+		}
+		if b.family == Content {
+			if err := w.describe(&p); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// place records that a segment holds a page's current version.
+func (w *Writer) place(id PageID, s *segment, at address) error {
+	s.live++
+	return errors.Join(
+		w.rows.edit(id, func(r *Row) { r.Segments[s.family] = s.id }),
+		w.details.edit(id, func(d *Details) { d.addresses[s.family] = at }))
+}
+
+// describe records what analysis learnt about a page.
+func (w *Writer) describe(p *builtPage) error {
+	w.words += int(p.length)
+	return errors.Join(
+		w.rows.edit(p.draft.id, func(r *Row) { r.Length = p.length }),
+		w.details.edit(p.draft.id, func(d *Details) {
+			d.TitleEnd, d.URLEnd, d.Likeness = p.details.TitleEnd, p.details.URLEnd, p.details.Likeness
+		}))
+}
+
+// writeSegment makes a table with fill, and ingests it. The segment is not yet listed.
+func (w *Writer) writeSegment(family Family, fill func(*segmentWriter) error) (*segment, error) {
+	w.mutex.Lock()
+	s := &segment{id: w.next, family: family}
+	w.next++
+	w.mutex.Unlock()
+	path := w.options.Disk.PathJoin(w.options.Scratch, fmt.Sprintf("%d.sst", s.id))
+	heap, err := createHeap(w.db, w.options, path, s.id)
+	if err != nil {
+		return nil, err
+	}
+	out := &segmentWriter{segment: s, heap: heap, dictionary: dictionaryWriter{heap: heap}}
+	if err = errors.Join(fill(out), out.close()); err == nil {
+		err = w.db.Ingest(w.ctx, []string{path})
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("writing the index: %w", err), disk.Remove(w.options.Disk, path))
+	}
+	s.attach(w.cache)
+	return s, nil
+}

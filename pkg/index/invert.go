@@ -1,0 +1,147 @@
+package index
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"slices"
+
+	"webindex/pkg/analysis"
+)
+
+// inverter turns a builder's stream into postings by a counting sort: it counts
+// each term's occurrences, gives each term a stretch of one array, and fills the stretches in one pass.
+type inverter struct {
+	ends        []uint32 // of each term's stretch
+	occurrences []uint32 // position in the segment << fieldBits | field
+	starts      []uint32 // of each page, as a position in the segment; then the segment's end
+	pageAt      []uint32 // the page that holds every coarseStep-th position
+	entries     []sortedEntry
+	bytes       []byte
+}
+
+const coarseStep = 32
+
+type sortedEntry struct {
+	head       uint64 // the first bytes, which settle most comparisons
+	start, end uint32 // in bytes
+	term       uint32 // or noTerm, for a stem
+}
+
+const noTerm = ^uint32(0)
+
+// write adds the postings of these pages, which are in order of id.
+func (v *inverter) write(w *segmentWriter, b *builder, pages []builtPage) {
+	v.scatter(b, pages)
+	v.sortEntries(w.segment, b)
+	for _, e := range v.entries {
+		entry := v.bytes[e.start:e.end]
+		if e.term == noTerm {
+			w.dictionary.add(entry, 0, 0)
+			continue
+		}
+		v.writeList(w, v.occurrences[v.ends[e.term]:v.ends[e.term+1]], pages, entry[0] >= firstWordByte)
+		w.closeList(entry)
+	}
+}
+
+func (v *inverter) scatter(b *builder, pages []builtPage) {
+	spanCounts := make([]uint32, b.spans.len())
+	for _, p := range pages {
+		for _, item := range b.stream[p.start:p.end] {
+			spanCounts[item>>fieldBits]++
+		}
+	}
+	// Until the stretches are filled, ends[term+1] is where the term's next occurrence goes.
+	v.ends = slices.Grow(v.ends[:0], b.terms.len()+2)[:b.terms.len()+2]
+	clear(v.ends)
+	for span, count := range spanCounts {
+		for _, u := range b.usesOf(spanID(span)) {
+			v.ends[u.term+2] += count
+		}
+	}
+	for i := 2; i < len(v.ends); i++ {
+		v.ends[i] += v.ends[i-1]
+	}
+	total := int(v.ends[len(v.ends)-1])
+	if cap(v.occurrences) < total {
+		v.occurrences = make([]uint32, total, total+total/8)
+	}
+	v.starts, v.pageAt = v.starts[:0], v.pageAt[:0]
+	occurrences, next, position := v.occurrences[:total], v.ends[1:], uint32(0)
+	for number, p := range pages {
+		v.starts = append(v.starts, position)
+		for _, item := range b.stream[p.start:p.end] {
+			facts := b.facts[item>>fieldBits:][:2]
+			for _, u := range b.uses[facts[0].firstUse:facts[1].firstUse] {
+				occurrences[next[u.term]] = (position+uint32(u.step))<<fieldBits | item&(1<<fieldBits-1)
+				next[u.term]++
+			}
+			position += facts[0].width
+		}
+		for uint32(len(v.pageAt))*coarseStep < position {
+			v.pageAt = append(v.pageAt, uint32(number))
+		}
+	}
+	v.starts, v.occurrences = append(v.starts, position), occurrences
+}
+
+func (v *inverter) sortEntries(s *segment, b *builder) {
+	v.entries, v.bytes = v.entries[:0], v.bytes[:0]
+	closeEntry := func(start int, term uint32) {
+		var head [8]byte
+		copy(head[:], v.bytes[start:])
+		v.entries = append(v.entries, sortedEntry{binary.BigEndian.Uint64(head[:]), uint32(start), uint32(len(v.bytes)), term})
+	}
+	for id := range uint32(b.terms.len()) {
+		if v.ends[id] == v.ends[id+1] {
+			continue
+		}
+		term, kind := b.terms.at(id)
+		start := len(v.bytes)
+		v.bytes = appendEntry(v.bytes, term, kind)
+		closeEntry(start, id)
+		if stemmer := analysis.Stemmer(kind); stemmer != analysis.NoStemmer && kind != partKind {
+			s.stemmers |= 1 << stemmer
+			if stem := stemmer.Stem(string(term)); stem != string(term) {
+				start = len(v.bytes)
+				v.bytes = appendStemEntry(v.bytes, stem, stemmer, term)
+				closeEntry(start, noTerm)
+			}
+		}
+	}
+	slices.SortFunc(v.entries, func(x, y sortedEntry) int {
+		if x.head != y.head {
+			return cmp.Compare(x.head, y.head)
+		}
+		return bytes.Compare(v.bytes[x.start:x.end], v.bytes[y.start:y.end])
+	})
+}
+
+func (v *inverter) writeList(w *segmentWriter, occurrences []uint32, pages []builtPage, positional bool) {
+	for len(occurrences) > 0 {
+		first := occurrences[0] >> fieldBits
+		number := v.pageAt[first/coarseStep]
+		for v.starts[number+1] <= first {
+			number++
+		}
+		w.begin()
+		previous, end, count, links, marks := v.starts[number], v.starts[number+1], 0, 0, Marks(0)
+		for ; count < len(occurrences) && occurrences[count]>>fieldBits < end; count++ {
+			position, field := occurrences[count]>>fieldBits, Field(occurrences[count]&(1<<fieldBits-1))
+			if positional {
+				w.positions, previous = append(w.positions, position-previous), position
+			}
+			if field < Body {
+				marks = marks.with(field)
+			} else if field == OwnLink {
+				links++
+			}
+		}
+		if links > 0 {
+			marks |= Marks(links * WholeShare / count)
+		}
+		w.end(pages[number].draft.id, count, marks)
+		occurrences = occurrences[count:]
+	}
+}
