@@ -79,14 +79,19 @@ func (r *Run) Printf(format string, args ...any) {
 	fmt.Println(Printable(fmt.Sprintf(format, args...)))
 }
 
+// Tell prints and logs a change that the operator asked for, on a terminal or not.
+func (r *Run) Tell(format string, args ...any) {
+	r.file.Info(fmt.Sprintf(format, args...))
+	r.Printf(format, args...)
+}
+
 // Summary is Printf on a terminal; it is always logged.
 func (r *Run) Summary(format string, args ...any) {
 	if !r.Terminal {
 		r.Log.Info(fmt.Sprintf(format, args...))
 		return
 	}
-	r.file.Info(fmt.Sprintf(format, args...))
-	r.Printf(format, args...)
+	r.Tell(format, args...)
 }
 
 // PrintJSON prints a command's report for --json.

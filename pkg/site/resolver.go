@@ -50,6 +50,9 @@ func (r *Resolver) Resolve(href []byte) (URL, bool) {
 	}
 	key, plain := r.join(href)
 	if !plain {
+		if bytes.HasPrefix(href, []byte("mailto:")) || bytes.HasPrefix(href, []byte("javascript:")) {
+			return "", false
+		}
 		if !hasAuthority(href) {
 			return Resolve(r.base, string(href))
 		}
