@@ -3,6 +3,7 @@ package index
 import (
 	"math"
 	"net/url"
+	"path"
 	"strings"
 
 	"webindex/pkg/analysis"
@@ -62,7 +63,7 @@ func (b *builder) add(d *draft, doc *Document) (record []byte, words int) {
 	b.addField(text.Title, Title)
 	b.addLabels(text.Title, Title)
 	built.details.TitleEnd = b.position
-	b.addField(urlWords(doc), URL)
+	b.addField(URLWords(doc.URL.Target()), URL)
 	built.details.URLEnd = b.position
 	b.addField(text.Description, Meta)
 	b.addField(text.Keywords, Meta)
@@ -88,15 +89,13 @@ func (b *builder) add(d *draft, doc *Document) (record []byte, words int) {
 	return append([]byte(nil), b.record...), int(built.length)
 }
 
-// urlWords is the part of a URL that says something about its page. The host is
-// left out, and so is the ending of a web page: every page of a site has those.
-func urlWords(doc *Document) string {
-	target := doc.URL.Target()
+// URLWords is the text by which a URL's path and query are found. It lacks the ending of a web page, which every page of a site has.
+func URLWords(target string) string {
 	if plain, err := url.PathUnescape(target); err == nil {
 		target = strings.ToValidUTF8(plain, " ")
 	}
-	if dot := strings.LastIndexByte(target, '.'); doc.Type == page.HTML && dot >= 0 && strings.Contains(target[dot:], "htm") && len(target)-dot <= len(".xhtml") {
-		return target[:dot]
+	if ending := path.Ext(target); ending == ".html" || ending == ".htm" || ending == ".xhtml" {
+		return strings.TrimSuffix(target, ending)
 	}
 	return target
 }

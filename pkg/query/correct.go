@@ -1,0 +1,115 @@
+package query
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"webindex/pkg/index"
+)
+
+const (
+	shortestCorrected = 3 // characters
+	// A word this long may have two mistakes, if its first character is right.
+	twoMistakes = 8
+	// maxGuesses bounds the words of a query that are corrected, and the replacements that are tried for each.
+	maxGuesses = 12
+)
+
+// mend deals with the words that match nothing that the asker may know of: it marks those that
+// match by their parts as split, and corrects the others. It gives the new text, and whether anything changed.
+func (c *compiler) mend() (text string, changed bool) {
+	var known, unknown []typedWord
+	for _, t := range c.typed {
+		if c.exists(allOf(c.probe(t.term, t.reach), c.bounds())) {
+			known = append(known, t)
+		} else if len(unknown) < maxGuesses {
+			unknown = append(unknown, t)
+		}
+	}
+	text = c.text
+	for _, t := range slices.Backward(unknown) {
+		if c.foundInParts(t) {
+			c.split[t.term], changed = true, true
+		} else if better := c.correction(t.term, known); better != "" {
+			text, changed = text[:t.start]+better+text[t.end:], true
+		}
+	}
+	return text, changed
+}
+
+func (s *search) probe(term string, r reach) *node {
+	return leaf(s.newWord(keyWord, s.lists(lookup{term, r})))
+}
+
+func (c *compiler) foundInParts(t typedWord) bool {
+	scratch := compiler{search: c.search}
+	var n *node
+	if u := t.unit; u.signed && length(u.pieces[0].term) > 1 {
+		n = scratch.sequence(u.pieces, inflected, inflected, nil, topLevel)
+	} else if u.whole.term == "" {
+		n = scratch.byParts(u, topLevel)
+	}
+	return n != nil && c.exists(allOf(n, c.bounds()))
+}
+
+// correction gives the commonest of the nearest words that pass the filters,
+// preferring one that shares a page with the known words; or "".
+func (s *search) correction(term string, known []typedWord) string {
+	if length(term) < shortestCorrected {
+		return ""
+	}
+	for edits := 1; edits == 1 || edits == 2 && length(term) >= twoMistakes; edits++ {
+		fallback := ""
+		for _, guess := range s.guesses(term, edits) {
+			conditions := []*node{s.probe(guess.term, inflected), s.scope()}
+			if !s.exists(allOf(s.exactly(guess.term), s.scope())) {
+				continue
+			}
+			for _, t := range known {
+				conditions = append(conditions, s.probe(t.term, t.reach))
+			}
+			if len(known) == 0 || s.exists(allOf(conditions...)) {
+				return guess.term
+			}
+			if fallback == "" {
+				fallback = guess.term
+			}
+		}
+		if fallback != "" {
+			return fallback
+		}
+	}
+	return ""
+}
+
+// exactly holds for the pages with this very term, whole or as a part: a form that only other pages have must not be given away.
+func (s *search) exactly(term string) *node {
+	lists := slices.DeleteFunc(slices.Clone(s.lists(lookup{term, inflected})), func(l index.List) bool { return l.Match == index.Variant })
+	return leaf(s.newWord(keyWord, lists))
+}
+
+// guesses lists similar words, commonest first. A number is not a spelling, so they have the same digits.
+func (s *search) guesses(term string, edits int) (found []*completion) {
+	digits := func(term string) string {
+		return strings.Map(func(r rune) rune {
+			if unicode.IsDigit(r) {
+				return r
+			}
+			return -1
+		}, term)
+	}
+	byTerm, wanted := map[string]*completion{}, digits(term)
+	s.finder.Similar(term, edits, edits-1, func(similar []byte, pages int) {
+		c := byTerm[string(similar)]
+		if c == nil {
+			c = &completion{term: string(similar)}
+			if byTerm[c.term] = c; digits(c.term) == wanted {
+				found = append(found, c)
+			}
+		}
+		c.pages += pages
+	})
+	slices.SortFunc(found, byFrequency)
+	return found[:min(len(found), maxGuesses)]
+}

@@ -1,0 +1,196 @@
+package query
+
+import (
+	"slices"
+
+	"webindex/pkg/index"
+)
+
+// candidate is a page that may rank high. Its score is (base + nearness) × factor.
+type candidate struct {
+	id           index.PageID
+	base, factor float64
+	// pairs has a bit for each of the plan's pairs whose nearness is still unknown. Until there are none, score takes the best for granted.
+	pairs uint64
+	score float64
+}
+
+func (c *candidate) beats(other *candidate) bool {
+	return c.score > other.score || c.score == other.score && c.id < other.id
+}
+
+// appraise scores a page of the window that was just sifted, but for the nearness of its words.
+func (s *search) appraise(p *plan, i int) candidate {
+	row := s.row(i)
+	c := candidate{id: s.base + index.PageID(i), factor: prestige(row.Importance)}
+	diluted := dilution(row.Length, s.perMeanLength)
+	for _, w := range p.words {
+		if w.found.has(i) {
+			c.base += w.weight * w.tallies[i].strength(row.Length, diluted)
+		}
+	}
+	if p.name != nil && p.name.found.has(i) {
+		c.base += p.nameWeight * p.name.tallies[i].nameShare()
+	}
+	if len(p.words) == 0 {
+		c.base = 1
+	}
+	if boost := p.boostOf(i); boost >= 0 {
+		c.factor *= s.view.boosts[boost].Factor
+	}
+	most := c.base
+	for bit := range p.pairs {
+		if pair := &p.pairs[bit]; pair.first.found.has(i) && pair.second.found.has(i) {
+			c.pairs, most = c.pairs|1<<bit, most+pair.weight
+		}
+	}
+	c.score = most * c.factor
+	return c
+}
+
+// boostOf is the index of the boost for a page of the window that was just sifted, or -1.
+func (p *plan) boostOf(i int) int {
+	return slices.IndexFunc(p.boosts, func(n *node) bool { return n.found.has(i) })
+}
+
+// nearness is what a pair adds on a page.
+func (s *search) nearness(pair *pair, id index.PageID) float64 {
+	row := s.rowOf(id)
+	return pair.weight * closeness(s.positions(pair.first, id, row), s.positions(pair.second, id, row), pair.gap)
+}
+
+func (s *search) settle(p *plan, c *candidate) {
+	sum := c.base
+	for bit := range p.pairs {
+		if c.pairs&(1<<bit) != 0 {
+			sum += s.nearness(&p.pairs[bit], c.id)
+		}
+	}
+	c.pairs, c.score = 0, sum*c.factor
+}
+
+// gatherPool passes over the matches, and keeps in s.pool all that may be among the best k. It
+// tells count, unless that is nil, of each match. It reports whether it kept every match.
+//
+// A page's score lies between that without nearness and that with the best
+// nearness. One whose upper bound is no more than the k-th lower bound so far cannot make it.
+func (s *search) gatherPool(p *plan, k int, count *census) (all bool) {
+	s.pool, all = s.pool[:0], true
+	lows, floor := make([]float64, 0, k+1), -1.0 // the best k lower bounds, in rising order
+	mostFactor := 1.0
+	for _, boost := range s.view.boosts {
+		mostFactor = max(mostFactor, boost.Factor)
+	}
+	mostFactor *= 1 + importanceWeight
+	for range s.windows {
+		weakest := floor / mostFactor
+		if count != nil && !count.full() {
+			weakest = -1
+		}
+		found := s.sift(p, &everything, weakest)
+		for i := range found.all {
+			if count != nil {
+				s.countIn(count, s.base+index.PageID(i))
+			}
+			c := s.appraise(p, i)
+			if c.score <= floor {
+				continue
+			}
+			s.pool = append(s.pool, c)
+			if low := c.base * c.factor; low > floor {
+				at, _ := slices.BinarySearch(lows, low)
+				if len(lows) < k {
+					lows = slices.Insert(lows, at, low)
+				} else {
+					copy(lows, lows[1:at])
+					lows[at-1] = low
+				}
+				if len(lows) == k {
+					floor, all = lows[0], false
+				}
+			}
+		}
+	}
+	s.pool = slices.DeleteFunc(s.pool, func(c candidate) bool { return c.score < floor })
+	return all
+}
+
+// best visits the pool's candidates in their final order. It reads positions
+// only for a candidate whose upper bound has come to the top.
+func (s *search) best(p *plan, yield func(candidate) bool) {
+	heap := s.pool
+	for i := len(heap)/2 - 1; i >= 0; i-- {
+		sink(heap, i)
+	}
+	for settled := 1; len(heap) > 0; sink(heap, 0) {
+		if heap[0].pairs != 0 {
+			if settled++; settled%64 == 0 && s.failed() {
+				return
+			}
+			s.settle(p, &heap[0])
+			continue
+		}
+		if !yield(heap[0]) {
+			return
+		}
+		heap[0], heap = heap[len(heap)-1], heap[:len(heap)-1]
+	}
+}
+
+func sink(heap []candidate, at int) {
+	for child := 2*at + 1; child < len(heap); at, child = child, 2*child+1 {
+		if child+1 < len(heap) && heap[child+1].beats(&heap[child]) {
+			child++
+		}
+		if !heap[child].beats(&heap[at]) {
+			return
+		}
+		heap[at], heap[child] = heap[child], heap[at]
+	}
+}
+
+// ranked is a page that will be a hit.
+type ranked struct {
+	id     index.PageID
+	scored index.PageID // the twin that earned the score; mostly id itself
+	score  float64
+	plan   *plan // nil for a pinned page
+}
+
+// ranking is the hits so far, and how many there are in all.
+type ranking struct {
+	hits  []ranked
+	shown groups
+	count census
+}
+
+// rank adds the plan's matches to the ranking, until that has the number of hits wanted.
+func (s *search) rank(p *plan, r *ranking, wanted int) {
+	const spare = 4 // for twins
+	before, count := len(r.hits), &r.count
+	for k := max(wanted-before, 0) + spare; ; k *= 4 {
+		all := s.gatherPool(p, k, count)
+		// Which near-duplicates collapse depends on their order, so an exact total takes ranking them all.
+		if count = nil; r.count.near && !r.count.full() {
+			wanted = max(wanted, ExactTotal+1)
+		}
+		r.hits, r.shown = r.hits[:before], groups{}
+		for _, hit := range r.hits {
+			r.shown.admit(&s.details(hit.id).Likeness)
+		}
+		if len(r.hits) >= wanted {
+			return
+		}
+		taken := 0
+		s.best(p, func(c candidate) bool {
+			if r.shown.admit(&s.details(c.id).Likeness) == distinct {
+				r.hits = append(r.hits, ranked{c.id, c.id, c.score, p})
+			}
+			taken++
+			return len(r.hits) < wanted && (all || taken < k)
+		})
+		if len(r.hits) >= wanted || all || s.failed() {
+			return
+		}
+	}
+}

@@ -1,0 +1,151 @@
+package query
+
+import (
+	"math"
+
+	"webindex/pkg/index"
+)
+
+// The ranking's weights. docs/ranking.md gives the formula that they go into.
+var (
+	saturation   = 2.0  // BM25's k1
+	lengthEffect = 0.6  // BM25's b, for the body
+	bodyLimit    = 8.0  // what any number of mentions in the body adds up to
+	ownLinkWorth = 0.2  // of a mention in the text of the page's own links
+	variantWorth = 0.6  // of another form of the word, or a completion of it
+	partWorth    = 0.3  // of the word as part of a longer one
+	inexactWorth = 0.85 // of a page's score for a word that it never has as typed
+	synonymWorth = 0.8
+
+	innerLinkWeight = 2.0
+	outerLinkWeight = 3.0
+
+	nearWeight       = 0.3 // of the commoner word's rarity, for two words side by side
+	importanceWeight = 0.1 // the most that importance adds
+
+	linkNameWeight = 0.15
+)
+
+// fieldWeights are what a first mention in a field adds, in mentions in the body.
+var fieldWeights = [index.Body]float64{
+	index.Lead: 1, index.Term: 6, index.Emphasis: 0.5, index.Heading: 5,
+	index.Title: 8, index.URL: 3, index.Meta: 2, index.Headline: 4,
+}
+
+// nameWeights are the share of the query's rarity that is added when it is the whole of a title or heading.
+var nameWeights = [index.Body]float64{index.Title: 0.4, index.Headline: 0.4, index.Heading: 0.3, index.Term: 0.3}
+
+const (
+	nearReach = 8 // words further apart than this gain nothing
+	// A word that is more than this share of a body, and is there this often, counts once.
+	stuffedShare, stuffedCount = 0.25, 16
+	// unit is one mention in a tally. Tallies are whole numbers, so that their sums do not depend on the order of segments.
+	unit = 256
+	// addressScore puts the page at a pasted URL above any that mention it.
+	addressScore = 1000
+	maxCount     = 1 << 12
+)
+
+// tally is the evidence for one word on one page.
+type tally struct {
+	body uint32 // mentions, to be judged by the page's length
+	head uint32 // the weight of prominent places and of link text; its top bit is asTyped
+}
+
+const asTyped = 1 << 31
+
+// markWeights is the weight of each byte of Marks.Counts.
+var markWeights = makeMarkWeights()
+
+func makeMarkWeights() (weights [2][256]uint32) {
+	for half := range weights {
+		for counts := range weights[half] {
+			for i := range 4 {
+				field, repeats := index.Field(4*half+i), [...]float64{0, 1, 1.3, 1.5}
+				if field == index.Title || field == index.URL || field == index.Meta {
+					repeats = [...]float64{0, 1, 1, 1}
+				}
+				weights[half][counts] += uint32(unit * fieldWeights[field] * repeats[counts>>(2*i)&index.MaxFieldCount])
+			}
+		}
+	}
+	return weights
+}
+
+// mention weighs one posting of a word.
+func mention(family index.Family, count uint32, marks index.Marks) tally {
+	count = min(count, maxCount)
+	switch {
+	case family == index.InnerLinks:
+		return tally{head: uint32(unit * innerLinkWeight * math.Sqrt(float64(min(count, 16))))}
+	case family == index.OuterLinks:
+		return tally{head: uint32(unit * outerLinkWeight * math.Sqrt(float64(min(count, 16))))}
+	}
+	counts := marks.Counts()
+	discount := marks.LinkShare() * uint32(unit*(1-ownLinkWorth)/index.WholeShare)
+	return tally{count * (unit - discount), markWeights[0][uint8(counts)] + markWeights[1][counts>>8]}
+}
+
+// naming weighs one posting of a NameKey: body for the page's own headings, head for links.
+func naming(family index.Family, marks index.Marks) (t tally) {
+	if family != index.Content {
+		return tally{head: uint32(unit * linkNameWeight)}
+	}
+	for field, weight := range nameWeights {
+		if marks.Count(index.Field(field)) > 0 {
+			t.body = max(t.body, uint32(unit*weight))
+		}
+	}
+	return t
+}
+
+func (t tally) nameShare() float64 { return float64(t.body+t.head&^asTyped) / unit }
+
+// rarity is BM25's inverse document frequency.
+func rarity(pages, of int) float64 {
+	pages = min(pages, of)
+	return math.Log(1 + (float64(of-pages)+0.5)/(float64(pages)+0.5))
+}
+
+// dilution is how many mentions on a page of this length equal one on an average page.
+func dilution(length uint32, perMeanLength float64) float64 {
+	return 1 - lengthEffect + lengthEffect*float64(length)*perMeanLength
+}
+
+// strength is from 0 to 1: how much the page is about the word.
+func (t tally) strength(length uint32, dilution float64) float64 {
+	body := float64(t.body) / unit
+	if body > stuffedCount && body > stuffedShare*float64(length) {
+		body = 1
+	}
+	// The weight is head + body/(dilution + body/bodyLimit), here with one division for both steps.
+	divisor := dilution + body*(1/bodyLimit)
+	weight := body + divisor*float64(t.head&^asTyped)/unit
+	strength := weight / (weight + saturation*divisor)
+	if t.head&asTyped == 0 {
+		return strength * inexactWorth
+	}
+	return strength
+}
+
+// prestige is the factor for a page's importance.
+func prestige(importance float32) float64 {
+	return 1 + importanceWeight*float64(importance/(importance+1))
+}
+
+// closeness is from 0 to 1: how near the second word comes to standing gap positions after the first.
+func closeness(first, second []uint32, gap int) float64 {
+	best := nearReach
+	for i, j := 0, 0; i < len(first) && j < len(second) && best > 0; {
+		distance := int(second[j]) - int(first[i])
+		if distance >= 0 {
+			best, i = min(best, max(0, distance-gap)), i+1
+		} else {
+			best, j = min(best, -distance), j+1
+		}
+	}
+	if best == nearReach {
+		return 0
+	}
+	return 1 / float64(1+best)
+}

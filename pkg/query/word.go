@@ -1,0 +1,177 @@
+package query
+
+import (
+	"slices"
+
+	"webindex/pkg/index"
+)
+
+type wordKind uint8
+
+const (
+	keyWord     wordKind = iota // only matches
+	termWord                    // matches and is tallied
+	addressWord                 // is tallied like a term, but is a key and has no positions
+	nameWord                    // is tallied as a NameKey
+)
+
+// word is the union of some lists of postings, read one window at a time.
+type word struct {
+	kind    wordKind
+	sources []source
+	field   index.Field // Title or URL to match only there; else Body
+	pages   int         // postings in all
+	weight  float64     // its rarity: the most that it adds to a score
+	label   string
+
+	found   bitmap
+	tallies *[index.Window]tally // for the pages in found
+
+	positions []uint32
+	placed    index.PageID // the page that positions are for
+}
+
+type source struct {
+	index.Cursor
+	next  index.PageID // there is no posting from the current window's start up to here
+	worth uint32       // of unit
+	typed uint32       // asTyped or 0
+}
+
+// newWord takes a word from the search's stock.
+func (s *search) newWord(kind wordKind, lists []index.List) *word {
+	if s.wordsUsed == len(s.words) {
+		s.words = append(s.words, &word{})
+	}
+	w := s.words[s.wordsUsed]
+	s.wordsUsed++
+	*w = word{kind: kind, field: index.Body, tallies: w.tallies, positions: w.positions, placed: index.End,
+		sources: slices.Grow(w.sources[:0], len(lists))[:len(lists)]}
+	if kind != keyWord && w.tallies == nil {
+		w.tallies = new([index.Window]tally)
+	}
+	var byMatch [index.Part + 1]int
+	linked := 0
+	for i, list := range lists {
+		from := &w.sources[i]
+		from.Reset(list)
+		from.next, from.worth, from.typed = 0, unit, 0
+		switch list.Match {
+		case index.Exact:
+			from.typed = asTyped
+		case index.Variant:
+			from.worth = uint32(unit * variantWorth)
+		case index.Part:
+			from.worth = uint32(unit * partWorth)
+		}
+		if w.pages += list.Pages; list.Family() == index.Content {
+			byMatch[list.Match] += list.Pages
+		} else {
+			linked += list.Pages
+		}
+	}
+	if kind == termWord {
+		w.weight = rarity(max(byMatch[index.Exact], byMatch[index.Variant], byMatch[index.Part]/2, linked/2, 1), s.reader.Pages())
+	}
+	return w
+}
+
+// load finds the word's pages among those of mask, in the current window. Blocks that hold none of mask are not decoded.
+func (s *search) load(w *word, mask *bitmap) {
+	w.found = bitmap{}
+	end := s.base + index.Window
+	for i := range w.sources {
+		from := &w.sources[i]
+		for from.next < end {
+			offset := mask.next(int(max(from.next, s.base) - s.base))
+			if offset == index.Window {
+				break
+			}
+			at, ok := from.Seek(s.base + index.PageID(offset))
+			if !ok {
+				from.next = index.End
+				s.note(from.Err)
+				break
+			}
+			from.next = s.gather(w, from, at, mask)
+		}
+	}
+}
+
+// gather takes in the current block from an index on, and gives the first id that it has not dealt with.
+func (s *search) gather(w *word, from *source, at int, mask *bitmap) (next index.PageID) {
+	ids, family, fresh := from.IDs, from.Family(), from.Fresh()
+	for ; at < len(ids); at++ {
+		offset := ids[at] - s.base
+		if offset >= index.Window {
+			return ids[at]
+		}
+		i := int(offset)
+		if !mask.has(i) || !fresh && s.row(i).Segments[family] != from.Segment() {
+			continue
+		}
+		if w.kind == keyWord {
+			w.found.set(i)
+			continue
+		}
+		if !from.Load() {
+			s.note(from.Err)
+			return index.End
+		}
+		marks := from.Marks[at]
+		if w.field != index.Body && marks.Count(w.field) == 0 {
+			continue
+		}
+		var t tally
+		if w.kind == nameWord {
+			t = naming(family, marks)
+		} else if t = mention(family, from.Counts[at], marks); from.typed == 0 {
+			t = tally{t.body * from.worth / unit, t.head * from.worth / unit}
+		}
+		sum := &w.tallies[i]
+		if !w.found.has(i) {
+			w.found.set(i)
+			*sum = tally{}
+		}
+		sum.body, sum.head = sum.body+t.body, (sum.head+t.head)|from.typed
+	}
+	return ids[len(ids)-1] + 1
+}
+
+// positions gives those of the word on a page, in order. They are valid until the next call for this word.
+func (s *search) positions(w *word, id index.PageID, row *index.Row) []uint32 {
+	if w.placed == id {
+		return w.positions
+	}
+	w.positions, w.placed = w.positions[:0], id
+	for i := range w.sources {
+		from := &w.sources[i]
+		if w.kind != termWord || from.Segment() != row.Segments[index.Content] {
+			continue
+		}
+		if at, ok := from.Seek(id); ok && from.IDs[at] == id {
+			if len(w.positions) == 0 {
+				w.positions = from.Positions(w.positions, at)
+			} else {
+				s.spare = from.Positions(s.spare[:0], at)
+				w.positions = mergeInto(w.positions, s.spare)
+			}
+		}
+		s.note(from.Err)
+	}
+	return w.positions
+}
+
+// mergeInto adds the ordered numbers of b to those of a.
+func mergeInto(a, b []uint32) []uint32 {
+	i, j := len(a)-1, len(b)-1
+	a = append(a, b...)
+	for j >= 0 {
+		if i >= 0 && a[i] > b[j] {
+			a[i+j+1], i = a[i], i-1
+		} else {
+			a[i+j+1], j = b[j], j-1
+		}
+	}
+	return a
+}
