@@ -154,14 +154,11 @@ func (e *editor) newVersion(record *page.Record, text *page.Text, reading uint64
 	bare.URL, bare.Target = "", ""
 	e.buffer = bare.Append(e.buffer[:0])
 	v.record = string(e.buffer)
-	if record.Outcome != page.Fetched {
-		return v
-	}
-	if !text.Empty() && v.flags&(page.NoIndex|page.ScriptShell) == 0 {
+	if record.Outcome == page.Fetched && !text.Empty() && v.flags&(page.NoIndex|page.ScriptShell) == 0 {
 		e.buffer = text.Append(e.buffer[:0])
 		v.text, v.likeness = digestOf(e.buffer), likenessOf(record.URL, text)
 	}
-	if len(record.Links) > 0 {
+	if len(record.Links) > 0 && v.answered() {
 		e.buffer = e.buffer[:0]
 		for _, l := range record.Links {
 			e.buffer = spellLink(e.buffer, e.address(l.URL), l.Text, l.Flags)

@@ -144,7 +144,7 @@ func (s *survey) canonical(n *node) (finding, bool) {
 
 // borrowing lists a temporary redirect's destination under the original URL, unless it is claimed itself.
 func (s *survey) borrowing(n *node) (finding, bool) {
-	if s.cause(n) != redirected || n.latest.outcome != page.MovedTemporarily || !s.is(n, claimed) {
+	if s.cause(n) != redirected || n.latest.outcome != page.MovedTemporarily || !s.is(n, claimed) || n.latest.explicit() {
 		return finding{}, false
 	}
 	for hops := 0; hops < maxHops && s.cause(n) == redirected; hops++ {

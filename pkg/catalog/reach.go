@@ -128,7 +128,7 @@ func (s *survey) spread() {
 		}
 		if target := s.find(v.target); target != nil && target.place == site.Inside {
 			if s.notes[target.number] |= canonical; target != n {
-				s.visit(target, depth, claimed)
+				s.visit(target, s.depth[n.number], claimed)
 			}
 		}
 	}
