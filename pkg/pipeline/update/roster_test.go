@@ -94,7 +94,7 @@ func TestExternalURLsAreCountedOnce(t *testing.T) {
 		var queue *hostdb.Queue
 		a.hosts(func(db *hostdb.Hosts) error {
 			roster, err := db.Roster()
-			queue = hostdb.NewQueue(roster, site.Selection{All: true})
+			queue = roster.Queue(site.Selection{All: true}, true)
 			return err
 		})
 		a.must(hostdb.WithExternal(ctx, a.home, func(db *hostdb.External) error {
