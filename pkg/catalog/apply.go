@@ -71,16 +71,13 @@ func (e *editor) take(r *run, reading uint64, record *page.Record, text *page.Te
 	if n.crawl > r.Crawl {
 		return false
 	}
-	n.crawl, n.dirty = r.Crawl, true
-	if !record.At.IsZero() {
-		n.tried = max(record.At.Unix(), 0)
-	}
+	e.visit(n, r.Crawl, max(record.At.Unix(), 0))
 	if record.Outcome == page.Failed {
 		e.fail(n, record.At, cmp.Or(record.Reason, fmt.Sprintf("%d %s", record.Status, http.StatusText(int(record.Status)))))
 		return true
 	}
 	if n.failing != 0 {
-		n.failing, n.failure = 0, ""
+		n.failing, n.failure, n.dirty = 0, "", true
 		e.touch()
 	}
 	if record.Status == http.StatusNotFound {
@@ -141,7 +138,7 @@ func (e *editor) confirm(r *run, n *node, record *page.Record) {
 	}
 	if validators != stored.Validators {
 		stored.Validators = validators
-		n.latest.record = string(stored.Append(nil))
+		n.latest.record, n.dirty = string(stored.Append(nil)), true
 	}
 }
 
@@ -173,11 +170,13 @@ func (v *version) explicit() bool {
 	return v.outcome == page.Disallowed || v.outcome == page.Gone || v.status == http.StatusUnauthorized || v.flags&page.NoIndex != 0
 }
 
+func relabelled(was, now *page.Record) bool { return was.Type != now.Type || !was.Modified.Equal(now.Modified) }
+
 // replace makes v a node's latest version, and reports whether its text had to be indexed.
 func (e *editor) replace(n *node, v version, record *page.Record, text *page.Text) (indexed bool) {
 	old := n.latest
 	same := v.outcome == old.outcome && v.flags&^shownFlags == old.flags&^shownFlags && v.text == old.text && v.target == old.target
-	if !same || v.links != old.links || v.status != old.status || n.made != 0 || v.flags != old.flags {
+	if !same || v.links != old.links || v.status != old.status || v.flags != old.flags || relabelled(old.fetched(), record) {
 		e.touch()
 	}
 	switch {

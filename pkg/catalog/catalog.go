@@ -21,6 +21,7 @@ package catalog
 //	04 SITE 'b'            the site's ledger, in JSON
 //	04 SITE 'l' NODE SLOT  the links of one version of a page; see links.go
 //	04 SITE 'n' address    what is known of a URL; see node.go
+//	04 SITE 'v' BLOCK      when 1,024 of its URLs were last tried; see visits.go
 //	05 url 00 SITE NODE    what the site's links say of a URL beyond it; see inbound.go
 
 import (
@@ -54,6 +55,7 @@ const (
 	ledgerPart = 'b'
 	linksPart  = 'l'
 	nodePart   = 'n'
+	visitPart = 'v'
 )
 
 func siteKey(space byte, id site.ID) []byte {
@@ -61,6 +63,13 @@ func siteKey(space byte, id site.ID) []byte {
 }
 
 func partKey(id site.ID, part byte) []byte { return append(siteKey(graphSpace, id), part) }
+
+// blockSize is how many anchors or visits share a value.
+const blockSize = 1 << 10
+
+func blockKey(id site.ID, part byte, block int) []byte {
+	return binary.BigEndian.AppendUint32(partKey(id, part), uint32(block))
+}
 
 // folder is the path of webindex_db.
 type folder string

@@ -67,7 +67,7 @@ func (w *Writer) Debts() []*Debt {
 	return debts
 }
 
-// Paid forgets the debts. Paying twice does no harm, so this need not be durable.
+// Paid forgets the debts.
 func (w *Writer) Paid() error {
 	batch := w.db.NewBatch()
 	defer batch.Close()
@@ -75,7 +75,7 @@ func (w *Writer) Paid() error {
 		w.note(batch.Delete(siteKey(debtSpace, id), nil))
 	}
 	clear(w.debts)
-	w.note(batch.Commit(pebble.NoSync))
+	w.note(w.commit(w.ctx, batch))
 	return w.err
 }
 

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"cmp"
-	"encoding/binary"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -31,12 +30,12 @@ type editor struct {
 	freeNumbers []number
 	freeAnchors []int32
 	anchorAt    map[uint64]int32 // by the hash of spellLink; nil until a link is added
-	dirtyBlocks map[int]bool
+	dirtyAnchors, dirtyVisits map[int]bool // by block
 	buffer      []byte
 }
 
 func newEditor(w *Writer, g *graph) *editor {
-	e := &editor{graph: g, w: w, site: w.sites[g.id], dirtyBlocks: map[int]bool{}}
+	e := &editor{graph: g, w: w, site: w.sites[g.id], dirtyAnchors: map[int]bool{}, dirtyVisits: map[int]bool{}}
 	for i := len(g.nodes) - 1; i > 0; i-- {
 		if g.nodes[i] == nil {
 			e.freeNumbers = append(e.freeNumbers, number(i))
@@ -68,6 +67,7 @@ func (e *editor) node(a address) *node {
 // forget deletes a node that is empty, and that nothing refers to.
 func (e *editor) forget(n *node) {
 	e.setInbound(n, nil)
+	e.visit(n, 0, 0)
 	e.w.delete(nodeKey(e.id, n.address))
 	delete(e.byAddress, n.address)
 	e.nodes[n.number], e.freeNumbers = nil, append(e.freeNumbers, n.number)
@@ -206,7 +206,7 @@ func (e *editor) intern(l page.Link) link {
 	} else {
 		return link{a, -1}
 	}
-	e.anchorAt[hash], e.dirtyBlocks[at/anchorsPerBlock] = int32(at), true
+	e.anchorAt[hash], e.dirtyAnchors[at/blockSize] = int32(at), true
 	return link{a, at}
 }
 
@@ -219,15 +219,15 @@ func (e *editor) save() {
 		return
 	}
 	e.touched = false
-	for _, block := range slices.Sorted(maps.Keys(e.dirtyBlocks)) {
+	for _, block := range slices.Sorted(maps.Keys(e.dirtyAnchors)) {
 		e.buffer = e.buffer[:0]
-		for _, a := range e.anchors[block*anchorsPerBlock : min((block+1)*anchorsPerBlock, len(e.anchors))] {
+		for _, a := range e.anchors[block*blockSize : min((block+1)*blockSize, len(e.anchors))] {
 			e.buffer = a.append(e.buffer)
 		}
-		e.w.set(binary.BigEndian.AppendUint32(partKey(e.id, anchorPart), uint32(block)), e.buffer)
+		e.w.set(blockKey(e.id, anchorPart, block), e.buffer)
 		e.w.spill()
 	}
-	clear(e.dirtyBlocks)
+	clear(e.dirtyAnchors)
 	var dirty []*node
 	for n := range e.all() {
 		if n.dirty {
@@ -241,6 +241,7 @@ func (e *editor) save() {
 		e.w.set(nodeKey(e.id, n.address), e.buffer)
 		e.w.spill()
 	}
+	e.saveVisits()
 	e.saveSite()
 }
 

@@ -31,7 +31,7 @@ func (e *editor) end(r *run, header spool.Header, end spool.End) {
 	for n := range e.all() {
 		switch {
 		case end.Failure != "" && j.sweeping && n.crawl < j.crawl && (n.latest.answered() || n.prior != nil):
-			n.crawl = j.crawl
+			e.visit(n, j.crawl, n.tried)
 			e.fail(n, end.Finished, end.Failure)
 		case !j.complete && n.prior != nil && n.latest.outcome == page.Skipped:
 			e.revert(n) // a crawl that was cut short says nothing of what it skipped

@@ -70,7 +70,7 @@ func (g *graph) loadNodes() error {
 		}
 		g.nodes[n.number], g.byAddress[n.address] = n, n
 	}
-	return nil
+	return g.loadVisits()
 }
 
 func damaged(what string) error { return fmt.Errorf("%w: %s", codec.ErrCorrupt, what) }

@@ -32,10 +32,12 @@ func inboundPrefix(u site.URL) []byte {
 	return append(append([]byte{inboundSpace}, u.TwinHost()...), u.Target()...)
 }
 
-// inbound is the value of an outside node's key, or nil if it has none.
-func (l *labels) inbound(n *node) []byte {
+// inbound is the value of an outside node's key, or nil if it has none. A private site's words must not find other sites' pages.
+func (l *labels) inbound(n *node, private bool) []byte {
 	if n.place != site.Outside || l.linked[n.number] == 0 {
 		return nil
+	} else if private {
+		return []byte{0}
 	}
 	value, texts := []byte{bit(l.linked[n.number]&conferEdge != 0)}, l.of(n.number)
 	for _, text := range texts[:min(len(texts), maxInboundTexts)] {

@@ -16,10 +16,7 @@ import (
 	"webindex/pkg/page"
 )
 
-const (
-	anchorsPerBlock = 1 << 10
-	maxAnchors      = 1 << 20
-)
+const maxAnchors = 1 << 20
 
 type anchor struct {
 	target number
@@ -49,7 +46,7 @@ func (g *graph) loadAnchors() error {
 	anchors := []anchor{}
 	err := scan(g.store, partKey(g.id, anchorPart), func(block, value []byte) error {
 		d, whole := codec.NewDecoder(value), string(value)
-		if len(block) != 4 || int(binary.BigEndian.Uint32(block))*anchorsPerBlock != len(anchors) {
+		if len(block) != 4 || int(binary.BigEndian.Uint32(block))*blockSize != len(anchors) {
 			d.Fail()
 		}
 		for d.Len() > 0 {

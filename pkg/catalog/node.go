@@ -65,12 +65,12 @@ const (
 type node struct {
 	address address
 	dirty   bool
+	crawl  uint32 // the last that tried it; see visits.go
+	tried  int64  // when, in Unix seconds
 
 	number number
 	place  site.Placement
 	marks  marks
-	crawl  uint32 // the last that tried it
-	tried  int64  // when, in Unix seconds
 	// failing is since when it has not answered, and failure how.
 	failing int64
 	failure string
@@ -159,7 +159,7 @@ func unixTime(seconds int64) time.Time {
 
 func (n *node) append(b []byte) []byte {
 	b = codec.AppendUint(codec.AppendUint(codec.AppendUint(b, n.number), n.place), n.marks)
-	b = codec.AppendUint(codec.AppendUint(codec.AppendUint(b, n.crawl), uint64(n.tried)), uint64(n.failing))
+	b = codec.AppendUint(b, uint64(n.failing))
 	b = append(n.latest.append(codec.AppendString(b, n.failure)), bit(n.prior != nil))
 	if n.prior != nil {
 		b = n.prior.append(b)
@@ -180,7 +180,7 @@ func (n *node) decode(key, value []byte) error {
 	d := codec.NewDecoder(value)
 	n.address = address(key)
 	n.number, n.place, n.marks = number(d.UpTo(maxNumber)), site.Placement(d.UpTo(int(site.Blocked))), marks(d.UpTo(math.MaxUint8))
-	n.crawl, n.tried, n.failing, n.failure = uint32(d.Uint()), int64(d.Uint()), int64(d.Uint()), d.Text()
+	n.failing, n.failure = int64(d.Uint()), d.Text()
 	n.latest.decode(d)
 	if d.UpTo(1) == 1 {
 		n.prior = new(version)

@@ -47,7 +47,7 @@ func (e *editor) relink(altered []bool) {
 			outer.present(n, e.Scope.Site.Root)
 		}
 		if changed {
-			e.setInbound(n, labels.inbound(n))
+			e.setInbound(n, labels.inbound(n, e.Scope.Site.Settings.Private))
 		}
 	}
 	if changed {
@@ -107,7 +107,7 @@ func (e *editor) listAliases(credit []number, altered []bool) {
 func (e *editor) collect(l *labels) {
 	for i, a := range e.anchors {
 		if a.target != 0 && !l.usedAnchors[i] {
-			e.anchors[i], e.dirtyBlocks[i/anchorsPerBlock], e.anchorAt = anchor{}, true, nil
+			e.anchors[i], e.dirtyAnchors[i/blockSize], e.anchorAt = anchor{}, true, nil
 		}
 	}
 	used := make([]bool, len(e.nodes))

@@ -50,7 +50,11 @@ func dropDigit(r rune) rune {
 // withoutEcho cuts the longest form of the URL that the text holds.
 func withoutEcho(text string, u site.URL) string {
 	const shortestEcho = 2
-	for _, form := range [...]string{string(u), u.Target(), u.Path(), u.Path()[1:], path.Base(u.Path())} {
+	name := path.Base(u.Path())
+	if !strings.Contains(name, "%") && !strings.Contains(text, name) { // every form holds it
+		return text
+	}
+	for _, form := range [...]string{string(u), u.Target(), u.Path(), u.Path()[1:], name} {
 		plain, _ := url.PathUnescape(form)
 		for _, echo := range slices.Compact([]string{form, plain}) {
 			if len(echo) >= shortestEcho && strings.Contains(text, echo) {

@@ -3,7 +3,6 @@ package catalog
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -51,19 +50,14 @@ func (f folder) openLive(d disk.Disk) (*store, error) {
 
 func (f folder) openStore(d disk.Disk, published uint64) (_ *store, err error) {
 	s := &store{options: index.PebbleOptions(d), published: published, faults: make(chan error, 1)}
-	fault := func(err error) {
+	// A commit goes straight to a table, which a checkpoint needs anyway.
+	s.options.DisableWAL, s.options.L0CompactionThreshold = true, 8
+	s.options.AddEventListener(pebble.EventListener{BackgroundError: func(err error) {
 		select {
 		case s.faults <- err:
 		default:
 		}
-	}
-	s.options.AddEventListener(pebble.EventListener{
-		FlushEnd: func(info pebble.FlushInfo) {
-			if info.Err != nil && errors.As(info.Err, new(*fs.PathError)) {
-				fault(info.Err)
-			}
-		},
-	})
+	}})
 	if err := disk.MakeFolder(d, f.live()); err != nil {
 		return nil, err
 	}
@@ -111,20 +105,27 @@ func copyStore(d disk.Disk, from, to string) error {
 	return disk.SyncFolder(d, to)
 }
 
-// publish makes a checkpoint of the store, points readers to it, and prunes those that nobody holds.
-func (f folder) publish(ctx context.Context, d disk.Disk, s *store) error {
-	// Without the flush, every reader would replay the log.
+// commit applies a batch durably.
+func (s *store) commit(ctx context.Context, batch *pebble.Batch) error {
+	if err := batch.Commit(pebble.NoSync); err != nil {
+		return err
+	}
 	flushed, err := s.db.AsyncFlush()
 	if err != nil {
 		return err
 	}
 	select {
 	case <-flushed:
+		return nil
 	case err := <-s.faults:
 		return err
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
+}
+
+// publish makes a checkpoint of the store, points readers to it, and prunes those that nobody holds.
+func (f folder) publish(d disk.Disk, s *store) error {
 	path := f.checkpoint(s.head.generation)
 	if err := d.RemoveAll(path); err != nil { // a killed writer may have begun it
 		return err

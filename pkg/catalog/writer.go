@@ -146,20 +146,20 @@ func (w *Writer) Publish() error {
 	free, err := w.free.ToBytes()
 	w.note(err)
 	w.head = head{generation: w.head.generation + 1, committed: time.Now(), lastPage: w.head.lastPage, freePages: free}
-	if w.commit(); w.err != nil {
+	if w.commitBatch(); w.err != nil {
 		return w.err
 	}
 	w.changed = false
 	if err := w.index.Sweep(); err != nil {
 		return err
 	}
-	return w.dir.publish(w.ctx, w.disk, w.store)
+	return w.dir.publish(w.disk, w.store)
 }
 
-func (w *Writer) commit() {
+func (w *Writer) commitBatch() {
 	w.note(w.batch.Set([]byte{headSpace}, w.head.append(nil), nil))
 	if w.err == nil {
-		w.note(w.batch.Commit(pebble.Sync))
+		w.note(w.store.commit(w.ctx, w.batch))
 	}
 	w.batch.Reset()
 }
@@ -169,7 +169,7 @@ func (w *Writer) commit() {
 func (w *Writer) spill() {
 	if w.batch.Len() > w.spillAt {
 		w.head.torn = true
-		w.commit()
+		w.commitBatch()
 	}
 }
 

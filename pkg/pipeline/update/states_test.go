@@ -4,7 +4,9 @@ import (
 	"testing"
 
 	"webindex/pkg/catalog"
+	"webindex/pkg/hostdb"
 	"webindex/pkg/page"
+	"webindex/pkg/site"
 	"webindex/pkg/query"
 	"webindex/pkg/spool"
 )
@@ -156,6 +158,10 @@ func TestLinkTextFollowsTheLinkingPages(t *testing.T) {
 	a.finds("tapir")
 	b.crawl(text("/", "other", "/z"), text("/z", "rewritten"))
 	a.finds("okapi", "b.test/z")
+
+	a.edit(func(h *hostdb.Host) { h.Overrides = site.Overrides{"private": {"true"}} })
+	a.update()
+	a.finds("okapi")
 }
 
 func TestImportanceComesFromEndorsedLinks(t *testing.T) {
