@@ -170,7 +170,9 @@ func (v *version) explicit() bool {
 	return v.outcome == page.Disallowed || v.outcome == page.Gone || v.status == http.StatusUnauthorized || v.flags&page.NoIndex != 0
 }
 
-func relabelled(was, now *page.Record) bool { return was.Type != now.Type || !was.Modified.Equal(now.Modified) }
+func relabelled(was, now *page.Record) bool {
+	return was.Type != now.Type || !was.Modified.Equal(now.Modified)
+}
 
 // replace makes v a node's latest version, and reports whether its text had to be indexed.
 func (e *editor) replace(n *node, v version, record *page.Record, text *page.Text) (indexed bool) {

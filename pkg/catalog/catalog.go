@@ -55,7 +55,7 @@ const (
 	ledgerPart = 'b'
 	linksPart  = 'l'
 	nodePart   = 'n'
-	visitPart = 'v'
+	visitPart  = 'v'
 )
 
 func siteKey(space byte, id site.ID) []byte {

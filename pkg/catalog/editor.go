@@ -27,11 +27,11 @@ type editor struct {
 	unsettled bool // what was fetched has changed since states were last derived
 	hasEdges  bool
 
-	freeNumbers []number
-	freeAnchors []int32
-	anchorAt    map[uint64]int32 // by the hash of spellLink; nil until a link is added
-	dirtyAnchors, dirtyVisits map[int]bool // by block
-	buffer      []byte
+	freeNumbers               []number
+	freeAnchors               []int32
+	anchorAt                  map[uint64]int32 // by the hash of spellLink; nil until a link is added
+	dirtyAnchors, dirtyVisits map[int]bool     // by block
+	buffer                    []byte
 }
 
 func newEditor(w *Writer, g *graph) *editor {

@@ -87,7 +87,7 @@ func (e *editor) judge(j *judgement, s *survey) map[*node]finding {
 	staying := s.leavers()
 	var decided []*node
 	for n := range staying {
-		if j.decides(n) && !e.awaitsDestination(n) {
+		if j.decides(n) && (s.depth[n.number] == 0 || !e.awaitsDestination(n)) {
 			decided = append(decided, n)
 		}
 	}

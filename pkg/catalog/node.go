@@ -65,8 +65,8 @@ const (
 type node struct {
 	address address
 	dirty   bool
-	crawl  uint32 // the last that tried it; see visits.go
-	tried  int64  // when, in Unix seconds
+	crawl   uint32 // the last that tried it; see visits.go
+	tried   int64  // when, in Unix seconds
 
 	number number
 	place  site.Placement

@@ -6,8 +6,8 @@ import (
 	"webindex/pkg/catalog"
 	"webindex/pkg/hostdb"
 	"webindex/pkg/page"
-	"webindex/pkg/site"
 	"webindex/pkg/query"
+	"webindex/pkg/site"
 	"webindex/pkg/spool"
 )
 
