@@ -19,6 +19,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 	"time"
 
@@ -79,9 +80,8 @@ func (v *settingValues) UnmarshalJSON(data []byte) error {
 
 // readHostList reads an exported list or a plain list of URLs.
 func readHostList(name, text string) (list hostList, err error) {
-	lines := home.Lines(text)
-	if len(lines) > 0 && lines[0].Text[0] == '{' {
-		return readExported(name, text)
+	if bare := remark.ReplaceAllString(text, ""); strings.HasPrefix(strings.TrimSpace(bare), "{") {
+		return readExported(name, bare)
 	}
 	err = eachEntry(name, text, func(entry string) error {
 		start, err := parseListed(entry)
@@ -111,6 +111,10 @@ func readExported(name, text string) (hostList, error) {
 		message = fmt.Sprintf("%s cannot be a JSON %s; write it as hostmanage export does", cmp.Or(mismatch.Field, "this"), mismatch.Value)
 	} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		message = "the file is cut short; export it again"
+	} else if _, ok := errors.AsType[*json.SyntaxError](err); ok {
+		message = "this is not JSON (" + message + "); look for a stray or missing comma or quote"
+	} else if strings.HasPrefix(message, "unknown field") {
+		message += "; correct or remove it"
 	}
 	rest := strings.TrimLeft(text[r.item:], ",: \t\n")
 	return list, mistakef("%s line %d: %s", name, 1+strings.Count(text[:len(text)-len(rest)], "\n"), message)
@@ -130,14 +134,18 @@ func (r *listReader) object(list *hostList) error {
 		}
 		switch key {
 		case "version":
-			var version uint64
+			var version json.Number
 			if err = r.Decode(&version); err == nil {
-				err = codec.CheckVersion(version, hostListVersion)
+				number, _ := version.Float64() // Decode has checked it
+				err = codec.CheckVersion(uint64(min(max(number, 0), math.MaxUint32)), hostListVersion)
 			}
 		case "sites":
 			err = readArray(r, &list.sites, (*listedSite).check)
 		case "blocks":
 			err = readArray(r, &list.blocks, func(b *site.Block) (err error) {
+				if b.Reason = strings.TrimSpace(b.Reason); b.Reason == "" {
+					return errors.New(`a takedown needs its "reason"`)
+				}
 				b.URL, err = site.Parse(string(b.URL))
 				return err
 			})

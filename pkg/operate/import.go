@@ -2,6 +2,7 @@ package operate
 
 import (
 	"context"
+	"strings"
 
 	"webindex/pkg/hostdb"
 	"webindex/pkg/site"
@@ -19,6 +20,9 @@ type Imported struct {
 func (o Operator) Import(ctx context.Context, name, text string, overrides site.Overrides) (imported Imported, err error) {
 	if overrides, err = tidy(overrides); err != nil {
 		return imported, Mistake{err}
+	}
+	if strings.TrimSpace(text) == "" {
+		return imported, mistakef("%s is empty; give a list of URLs, or what hostmanage export wrote", name)
 	}
 	list, err := readHostList(name, text)
 	if err != nil {

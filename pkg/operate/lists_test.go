@@ -27,7 +27,8 @@ func TestReadHostList(t *testing.T) {
 		"{\"sites\": [\n{\"url\": \"a.test\", \"promoted\": \"yes\"}]}":                     "f line 2: promoted cannot be a JSON string",
 		"{\"sites\": [\n{\"url\": \"a.test\"}":                                              "f line 2: the file is cut short",
 		"{\"sites\": []}\n{\"sites\": []}":                                                  "f line 2: more follows",
-		`{"version": 2}`:                                                                    "f line 1: format version 2",
+		"// ours\n```json\n{\"version\": 1.0, \"sites\": [{\"url\": \"a.test\"}]}\n```":     "https://a.test/",
+		`{"version": 2}`: "f line 1: format version 2",
 	} {
 		list, err := readHostList("f", text)
 		var starts []string
@@ -106,7 +107,7 @@ func TestManySitesSurviveExport(t *testing.T) {
 
 func FuzzHostList(f *testing.F) {
 	f.Add("url\na.test # c\n\"http://b.test/~x\",")
-	f.Add(`{"version":1,"sites":[{"url":"a.test/x/","starts":["~a"],"settings":{"exclude":["/a"],"delay":0}}],"blocks":[{"url":"a.test"}],"rejected":["b.test"]}`)
+	f.Add(`{"version":1,"sites":[{"url":"a.test/x/","starts":["~a"],"settings":{"exclude":["/a"],"delay":0}}],"blocks":[{"url":"a.test","reason":"r"}],"rejected":["b.test"]}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		bounds := site.Bounds{Root: "https://a.test/x/"}
 		if starts, err := readStarts(bounds, "f", text); err == nil {

@@ -16,6 +16,8 @@ import (
 
 var (
 	columnName = regexp.MustCompile(`(?i)^(url|site|website|host|address|start|folder|link)(e?s)?:?$`)
+	// remark matches a whole line that is a comment, or the fence of a list pasted from Markdown.
+	remark = regexp.MustCompile("(?m)^[ \t]*(#|// |```).*$")
 	// secondURL matches a list whose lines were joined; after a ? or a /, a URL may well hold another.
 	secondURL = regexp.MustCompile(`(?i)^[^?]*[,;|]["']?(https?://|www\.|/?~)`)
 )
@@ -23,7 +25,7 @@ var (
 // eachEntry visits a list's entries. An error names the file and the line.
 func eachEntry(name, text string, visit func(entry string) error) error {
 	first := true
-	for _, line := range home.Lines(text) {
+	for _, line := range home.Lines(remark.ReplaceAllString(text, "")) {
 		entry := strings.TrimFunc(line.Text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,;"'“”‘’<>`, r) })
 		if entry == "" {
 			continue
