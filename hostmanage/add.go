@@ -28,11 +28,7 @@ func add(r *program.Run, o operate.Operator) (err error) {
 	if err != nil {
 		return err
 	}
-	if added.New {
-		r.Tell("added %s", added.URL)
-	} else {
-		r.Tell("already have %s", added.URL)
-	}
+	r.Tell("%s", added)
 	for _, caveat := range added.Caveats {
 		r.Printf("note: %s", caveat)
 	}

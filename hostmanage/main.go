@@ -19,7 +19,7 @@ func main() {
 		Commands: []*cli.Command{
 			addCommand(), listCommand(), showCommand(), setCommand(), disableCommand(), enableCommand(), removeCommand(),
 			importCommand(), exportCommand(), startsCommand(), blockCommand(), unblockCommand(), acceptCommand(),
-			pagesCommand(), explainCommand(),
+			pagesCommand(), explainCommand(), serveCommand(),
 		},
 	})
 }

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"cmp"
-	"strings"
-
 	"github.com/urfave/cli/v2"
 
 	"webindex/pkg/operate"
@@ -46,6 +43,6 @@ func onTarget(act func(*program.Run, operate.Operator, operate.Target) ([]operat
 
 func tellOutcomes(r *program.Run, outcomes []operate.Outcome) {
 	for _, outcome := range outcomes {
-		r.Tell("%s: %s", outcome.URL, cmp.Or(strings.Join(outcome.Changes, "; "), "no change"))
+		r.Tell("%s", outcome)
 	}
 }

@@ -8,26 +8,27 @@ import (
 
 	"webindex/pkg/catalog"
 	"webindex/pkg/operate"
+	"webindex/pkg/operate/live"
 	"webindex/pkg/query"
 	"webindex/pkg/querycount"
 	"webindex/pkg/web"
 )
 
 type explainPage struct {
-	URL string
+	Typed string
 	*operate.Explanation
-	Live []operate.Hop
+	Live []live.Hop
 }
 
 // explain tells what is known of a URL; a POST also fetches it now.
 func (c *Console) explain(r *http.Request) (_ *screen, err error) {
-	p := &explainPage{URL: strings.TrimSpace(r.FormValue("url"))}
+	p := &explainPage{Typed: strings.TrimSpace(r.FormValue("url"))}
 	s := &screen{template: "explain", Title: "Explain a URL", Section: "explain", Data: p}
-	if p.URL == "" {
+	if p.Typed == "" {
 		return s, nil
 	}
-	if p.Explanation, err = c.operator.Explain(r.Context(), p.URL); err == nil && r.Method == http.MethodPost {
-		p.Live, err = c.operator.Live(r.Context(), p.URL)
+	if p.Explanation, err = c.operator.Explain(r.Context(), p.Typed); err == nil && r.Method == http.MethodPost {
+		p.Live, err = live.Fetch(r.Context(), c.operator, p.Explanation)
 	}
 	if err != nil {
 		return again(s, err)

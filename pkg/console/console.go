@@ -49,7 +49,9 @@ func Listen(h *home.Home, log *slog.Logger, address string) (*Console, error) {
 }
 
 // Link is the address that lets a browser in. It holds the token: print it, and never log it.
-func (c *Console) Link() string { return fmt.Sprintf("http://%s/?token=%s", c.listener.Addr(), c.token) }
+func (c *Console) Link() string {
+	return fmt.Sprintf("http://%s/?token=%s", c.listener.Addr(), c.token)
+}
 
 // Serve answers requests until ctx ends, and then stops the crawls that it started; their next run resumes them.
 func (c *Console) Serve(ctx context.Context) error {

@@ -15,9 +15,6 @@ const (
 )
 
 func (c *Console) crawl(r *http.Request, d *operate.Details) (*screen, error) {
-	if err := d.Crawlable(); err != nil {
-		return nil, err
-	}
 	c.runner.crawl(d.ID, d.URL, r.FormValue("changed") == "true")
 	return then(sitePath(d.ID)+"/progress", "")
 }
@@ -31,10 +28,10 @@ type progressPage struct {
 func (p progressPage) Total() int { return max(p.Fetch.Pages+p.Fetch.Queued, 1) }
 
 func (c *Console) progress(r *http.Request, d *operate.Details) (*screen, error) {
-	crawls, err := c.operator.Crawls(r.Context(), d.ID)
+	crawls, err := c.operator.Crawls(r.Context())
 	var p progressPage
-	if len(crawls) > 0 {
-		p.Crawl = crawls[0]
+	if i := slices.IndexFunc(crawls, func(crawl operate.Crawl) bool { return crawl.Fetch.Site == d.ID }); i >= 0 {
+		p.Crawl = crawls[i]
 	}
 	if ours, ok := c.runner.last(d.ID); ok {
 		p = p.during(ours)

@@ -38,8 +38,8 @@ type runner struct {
 type run struct {
 	Asked  time.Time
 	Ended  time.Time // zero while it runs
-	Failed bool   // with another exit status than 0
-	Output string // what the programs said
+	Failed bool      // with another exit status than 0
+	Output string    // what the programs said
 }
 
 func newRunner(ctx context.Context, h *home.Home, log *slog.Logger) *runner {

@@ -16,6 +16,8 @@ type sitesPage struct {
 	List                   listing[operate.Summary]
 }
 
+func (sitesPage) Statuses() []operate.Status { return operate.Statuses }
+
 // troubled is the filter for the sites that have a warning.
 const troubled = "troubled"
 

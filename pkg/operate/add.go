@@ -17,6 +17,13 @@ type Added struct {
 	Caveats []string
 }
 
+func (a Added) String() string {
+	if a.New {
+		return "added " + string(a.URL)
+	}
+	return "already have " + string(a.URL)
+}
+
 // Add adds the site whose scope is the folder of the typed URL. If it is there
 // already, it gets the overrides.
 func (o Operator) Add(ctx context.Context, typed string, overrides site.Overrides) (added Added, err error) {

@@ -92,6 +92,7 @@ func crawlOf(fetch, update spool.Progress, now time.Time) Crawl {
 type Backlog struct {
 	Queues   []Queue
 	Failures []spool.Failure
+	Workers  []spool.Worker // of a spool that several machines share
 }
 
 // Queue is the files of one kind.
@@ -114,6 +115,9 @@ func (o Operator) Backlog(ctx context.Context) (b Backlog, err error) {
 				return err
 			}
 			b.Queues[i].Files = len(names)
+		}
+		if b.Workers, err = s.Workers(ctx); err != nil {
+			return err
 		}
 		b.Failures, err = s.Failures(ctx)
 		return err

@@ -25,7 +25,12 @@ type Explanation struct {
 	SiteID site.ID  `json:"-"`
 	// Notes are what the site's present settings and health add to the catalog's word.
 	Notes []string `json:"notes,omitempty"`
+	// Scope is that of the URL's site; it is set only if the URL may be fetched.
+	Scope site.Scope `json:"-"`
 }
+
+// Fetchable reports whether a crawl may request the URL, robots.txt permitting.
+func (e *Explanation) Fetchable() bool { return e.Scope.Site.ID != 0 }
 
 // Explain tells what is known of a URL in any spelling.
 func (o Operator) Explain(ctx context.Context, typed string) (*Explanation, error) {
@@ -50,6 +55,9 @@ func (o Operator) Explain(ctx context.Context, typed string) (*Explanation, erro
 	scope := roster.Scope(owner.ID)
 	e.Site, e.SiteID = owner.Root, owner.ID
 	_, where, why := scope.Placer().Place(u)
+	if where == site.Inside {
+		e.Scope = scope
+	}
 	barred := map[site.Placement]page.State{site.Excluded: page.StateExcluded, site.Blocked: page.StateBlocked}[where]
 	switch {
 	case known != nil:

@@ -11,7 +11,6 @@ import (
 	"webindex/pkg/hostdb"
 	"webindex/pkg/program"
 	"webindex/pkg/site"
-	"webindex/pkg/spelling"
 )
 
 // Status is how a site is doing.
@@ -26,17 +25,16 @@ const (
 	Stale    Status = "stale"
 )
 
+// Statuses lists what filters take.
+var Statuses = []Status{Active, Failing, Stale, Disabled, Removing}
+
 // ParseStatus reads a status as a person types it.
 func ParseStatus(typed string) (Status, error) {
-	known := []string{string(Active), string(Failing), string(Disabled), string(Removing), string(Stale)}
 	name := strings.ToLower(strings.ReplaceAll(strings.TrimSpace(typed), "-", " "))
 	if name == "removing" {
 		return Removing, nil
 	}
-	if !slices.Contains(known, name) {
-		return "", mistakef("there is no status %q; %s", typed, spelling.Suggest(name, known))
-	}
-	return Status(name), nil
+	return oneOf("status", name, Statuses)
 }
 
 // Summary is a site's line in the list of sites.
@@ -101,12 +99,22 @@ func summarize(host *hostdb.Host, settings site.Settings, now time.Time) Summary
 	return s
 }
 
+// Is reports whether a filter on the status picks the site.
+func (s Summary) Is(status Status) bool { return status == s.Status || status == Stale && s.Stale }
+
+// CrawledHere reports whether this home crawls the site.
+func (s Summary) CrawledHere() bool { return !s.NextCrawl.IsZero() }
+
 // Warnings says, in a few words each, what about the site needs the operator.
 func (s Summary) Warnings() []string {
-	var warnings []string
 	if s.Stale {
-		warnings = append(warnings, "STALE")
+		return append([]string{"STALE"}, s.Troubles()...)
 	}
+	return s.Troubles()
+}
+
+// Troubles are the Warnings other than staleness.
+func (s Summary) Troubles() (warnings []string) {
 	if s.Failures > 0 {
 		warnings = append(warnings, fmt.Sprintf("%s: %s", program.Count(s.Failures, "failure"), s.LastError))
 	}
@@ -142,7 +150,7 @@ func (o Operator) List(ctx context.Context, filter Filter) ([]Summary, error) {
 	for _, host := range roster.Hosts {
 		current, _ := roster.Site(host.ID)
 		s := summarize(host, current.Settings, now)
-		if picked.Holds(host.Root) && (filter.Status == "" || filter.Status == s.Status || filter.Status == Stale && s.Stale) {
+		if picked.Holds(host.Root) && (filter.Status == "" || s.Is(filter.Status)) {
 			list = append(list, s)
 		}
 	}

@@ -5,11 +5,13 @@ package operate
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"webindex/pkg/home"
 	"webindex/pkg/hostdb"
 	"webindex/pkg/program"
 	"webindex/pkg/site"
+	"webindex/pkg/spelling"
 )
 
 // Operator acts on one home. It holds no lock between calls, and is safe for concurrent use.
@@ -38,6 +40,18 @@ func parseURL(typed string) (site.URL, error) {
 		return "", Mistake{err}
 	}
 	return u, nil
+}
+
+// oneOf checks a typed name against the known ones.
+func oneOf[T ~string](noun, name string, known []T) (T, error) {
+	if slices.Contains(known, T(name)) {
+		return T(name), nil
+	}
+	names := make([]string, len(known))
+	for i, k := range known {
+		names[i] = string(k)
+	}
+	return "", mistakef("there is no %s %q; %s", noun, name, spelling.Suggest(name, names))
 }
 
 // findSite gives the site that a SITE argument names.

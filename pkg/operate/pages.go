@@ -9,7 +9,6 @@ import (
 	"webindex/pkg/catalog"
 	"webindex/pkg/page"
 	"webindex/pkg/site"
-	"webindex/pkg/spelling"
 )
 
 // States lists every state of a URL, the searchable ones first.
@@ -46,13 +45,9 @@ func report[T any](ctx context.Context, o Operator, target Target, read func(*ca
 
 // Pages lists a site's known URLs: all of them, or those in the typed state.
 func (o Operator) Pages(ctx context.Context, target Target, state string) ([]catalog.Page, error) {
-	wanted := page.State(strings.ToLower(state))
-	if wanted != "" && !slices.Contains(States, wanted) {
-		var known []string
-		for _, s := range States {
-			known = append(known, string(s))
-		}
-		return nil, mistakef("there is no state %q; %s", state, spelling.Suggest(state, known))
+	wanted, err := oneOf("state", strings.ToLower(state), States)
+	if state != "" && err != nil {
+		return nil, err
 	}
 	pages, err := report(ctx, o, target, (*catalog.Snapshot).Pages)
 	return slices.DeleteFunc(pages, func(p catalog.Page) bool { return wanted != "" && p.State != wanted }), err

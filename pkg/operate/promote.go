@@ -72,6 +72,22 @@ func (o Operator) TopCandidates(ctx context.Context, offer Offer, n int) ([]host
 	return top, nil
 }
 
+// Candidate gives one host's candidate.
+func (o Operator) Candidate(ctx context.Context, host hostdb.ExternalHost) (candidate hostdb.Candidate, err error) {
+	queue, err := o.queue(ctx, Offer{})
+	if err != nil {
+		return candidate, err
+	}
+	err = hostdb.WithExternal(ctx, o.Home, func(db *hostdb.External) error {
+		candidate, err = db.Candidate(queue, host)
+		return err
+	})
+	if err == nil && candidate.Sites == 0 {
+		err = mistakef("%s is no longer a candidate: it is a site or blocked by now, or nothing links to it", host)
+	}
+	return candidate, err
+}
+
 // Rescope gives the candidate with another scope on its host: a path, or a URL.
 func Rescope(candidate hostdb.Candidate, typed string) (hostdb.Candidate, error) {
 	u, err := parseWithin(candidate.URL.WithTarget("/"), strings.TrimSpace(typed))

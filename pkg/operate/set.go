@@ -25,6 +25,10 @@ type Outcome struct {
 	Changes []string // in a few words each; none if the site was so already
 }
 
+func (o Outcome) String() string {
+	return fmt.Sprintf("%s: %s", o.URL, cmp.Or(strings.Join(o.Changes, "; "), "no change"))
+}
+
 // edit changes all the target's sites, or none.
 func (o Operator) edit(ctx context.Context, target Target, change func(*hostdb.Hosts, *hostdb.Host) ([]string, error)) (outcomes []Outcome, err error) {
 	err = hostdb.With(ctx, o.Home, func(db *hostdb.Hosts) error {
