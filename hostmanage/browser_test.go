@@ -111,7 +111,7 @@ func TestConsoleInABrowser(t *testing.T) {
 
 	// Every other page, on a phone in the dark.
 	tab.Emulate(browser.Device{Phone: true, Dark: true})
-	for _, path := range []string{"", "sites/1", "sites/1/pages", "sites/1/settings", "sites/1/remove", "crawls", "queries", "takedowns", "spool"} {
+	for _, path := range []string{"", "sites/1", "sites/1/pages", "sites/1/settings", "sites/1/remove", "crawls", "queries", "takedowns", "peers", "spool"} {
 		tab.Visit(base + path)
 		tab.CheckAccess()
 		if browser.Eval[bool](tab, "document.documentElement.scrollWidth > 390 || document.title.startsWith('Something')") {

@@ -34,5 +34,8 @@ func importList(r *program.Run, o operate.Operator) error {
 		return program.PrintJSON(imported)
 	}
 	r.Tell("added %s; had %d already; %s", program.Count(imported.Added, "site"), imported.Known, program.Count(imported.Blocks, "takedown"))
+	for _, name := range imported.Unpaired {
+		r.Printf("note: some come from the peer %s, which this home is not paired with; see exchange peer add, or hostmanage set --source local", name)
+	}
 	return nil
 }

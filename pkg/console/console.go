@@ -100,6 +100,7 @@ func (c *Console) routes() http.Handler {
 		"GET /takedowns":            c.takedowns,
 		"POST /takedowns":           c.block,
 		"POST /takedowns/lift":      c.unblock,
+		"GET /peers":                c.peers,
 		"GET /spool":                c.spool,
 		"/":                         func(*http.Request) (*screen, error) { return nil, errNoPage },
 	} {

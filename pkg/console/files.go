@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"webindex/pkg/meter"
 	"webindex/pkg/operate"
 	"webindex/pkg/program"
@@ -45,22 +47,17 @@ var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"when": operate.When, "moment": operate.Moment, "cite": operate.Cite, "source": operate.SourceName,
 		"roughly": meter.Roughly, "plain": program.Printable,
-		"number": func(n int) string { return number(int64(n)) }, "number64": number,
-		"count": count, "short": short, "within": within, "sentence": sentence,
+		"number": number, "number64": humanize.Comma,
+		"count": count, "bytes": byteSize, "phrase": operate.Phrase, "short": short, "within": within, "sentence": sentence,
 	}).ParseFS(templateFiles, "templates/*.html"))
 })
 
-// number marks a count's thousands.
-func number(n int64) string {
-	text := strconv.FormatInt(n, 10)
-	for i := len(text) - 3; i > 0 && text[i-1] != '-'; i -= 3 {
-		text = text[:i] + "," + text[i:]
-	}
-	return text
-}
+func number(n int) string { return humanize.Comma(int64(n)) }
+
+func byteSize(n int64) string { return humanize.Bytes(uint64(n)) }
 
 func count(n int, noun string) string {
-	return number(int64(n)) + strings.TrimPrefix(program.Count(n, noun), strconv.Itoa(n))
+	return number(n) + strings.TrimPrefix(program.Count(n, noun), strconv.Itoa(n))
 }
 
 // short is a URL without its scheme or a lone slash.

@@ -2,6 +2,8 @@ package operate
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"strings"
 
 	"webindex/pkg/hostdb"
@@ -13,6 +15,8 @@ type Imported struct {
 	Added  int `json:"added"`
 	Known  int `json:"known"` // sites that were there already
 	Blocks int `json:"blocks"`
+	// Unpaired are the sources of added sites that name no peer of this home, so that nothing fetches those sites yet.
+	Unpaired []hostdb.PeerName `json:"unpaired,omitempty"`
 }
 
 // Import adds the sites of an exported host list or of a plain list of URLs: all of them, or none.
@@ -61,7 +65,15 @@ func importSites(db *hostdb.Hosts, sites []listedSite, overrides site.Overrides)
 		switch {
 		case added:
 			imported.Added++
-			host.Source = s.Source
+			if host.Source = s.Source; s.Source != "" && !slices.Contains(imported.Unpaired, s.Source) {
+				if peer, err := db.Peer(s.Source); errors.Is(err, hostdb.ErrNoPeer) {
+					imported.Unpaired = append(imported.Unpaired, s.Source)
+				} else if err != nil {
+					return imported, err
+				} else {
+					host.Source = peer.Name
+				}
+			}
 		case !seen[host.ID]:
 			imported.Known++
 		}

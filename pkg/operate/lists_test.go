@@ -93,14 +93,14 @@ func TestManySitesSurviveExport(t *testing.T) {
 		fmt.Fprintf(&text, "site%d.test/docs\n", i%1500)
 	}
 	from, to := newOperator(t), newOperator(t)
-	if got, err := from.Import(t.Context(), "list", text.String(), nil); err != nil || got != (Imported{Added: 1500}) {
+	if got, err := from.Import(t.Context(), "list", text.String(), nil); err != nil || got.Added != 1500 || got.Known != 0 {
 		t.Fatalf("got %+v, %v", got, err)
 	}
 	exported, err := from.Export(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, err := to.Import(t.Context(), "export", string(exported), nil); err != nil || got != (Imported{Added: 1500}) {
+	if got, err := to.Import(t.Context(), "export", string(exported), nil); err != nil || got.Added != 1500 || got.Known != 0 {
 		t.Fatalf("got %+v, %v", got, err)
 	}
 }

@@ -2,6 +2,7 @@ package operate
 
 import (
 	"cmp"
+	"errors"
 	"strings"
 
 	"webindex/pkg/hostdb"
@@ -22,7 +23,10 @@ func ParseSource(typed string) hostdb.PeerName {
 func SourceName(source hostdb.PeerName) string { return string(cmp.Or(source, local)) }
 
 // handOver changes which server crawls a site.
-func handOver(_ *hostdb.Hosts, host *hostdb.Host, source hostdb.PeerName) error {
-	host.Source, host.Early = source, source == ""
-	return nil
+func handOver(db *hostdb.Hosts, host *hostdb.Host, source hostdb.PeerName) error {
+	err := db.SetSource(host, source)
+	if errors.Is(err, hostdb.ErrNoPeer) {
+		return mistakef("%w (to crawl the site here, write --source %s)", err, local)
+	}
+	return err
 }
