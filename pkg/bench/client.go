@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"webindex/pkg/bench/measure"
@@ -50,12 +51,21 @@ func (s *server) get(path string) ([]byte, float64, error) {
 }
 
 // search asks for the top 10 with their passages.
-func (s *server) search(query string) (found answer, seconds float64, err error) {
-	body, seconds, err := s.get("/api/search?n=10&q=" + url.QueryEscape(query))
+func (s *server) search(query string, parameters ...string) (found answer, seconds float64, err error) {
+	body, seconds, err := s.get("/api/search?n=10&q=" + url.QueryEscape(query) + strings.Join(parameters, ""))
 	if err == nil {
 		err = json.Unmarshal(body, &found)
 	}
 	return found, seconds, err
+}
+
+// suggest asks for completions, which come as OpenSearch has them: the query, then their list.
+func (s *server) suggest(query string) (suggestions []string, seconds float64, err error) {
+	body, seconds, err := s.get("/api/suggest?q=" + url.QueryEscape(query))
+	if err == nil {
+		err = json.Unmarshal(body, &[2]any{&query, &suggestions})
+	}
+	return suggestions, seconds, err
 }
 
 // latencies are the times of many requests, and how many of them found something.

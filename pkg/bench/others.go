@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"compress/gzip"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -103,23 +101,24 @@ func (b *bench) timeTyping(c *catalogued) error {
 		return err
 	}
 	defer server.Stop()
-	for _, kind := range []struct{ what, path string }{{"suggestions", "/api/suggest?q="}, {"search as you type", "/api/search?prefix=1&q="}} {
-		var times latencies
-		for _, query := range c.Queries(webgen.Words, 100) {
-			for typed := range len(query) {
-				body, seconds, err := server.get(kind.path + url.QueryEscape(query[:typed+1]))
-				var found struct{ Hits, Suggestions []json.RawMessage }
-				if err := cmp.Or(err, json.Unmarshal(body, &found)); err != nil {
-					return err
-				}
-				times.note(seconds, len(found.Hits)+len(found.Suggestions))
+	var suggested, searched latencies
+	for _, query := range c.Queries(webgen.Words, 100) {
+		for typed := range len(query) {
+			suggestions, seconds, err := server.suggest(query[:typed+1])
+			if err != nil {
+				return err
 			}
-		}
-		if err := b.addLatencies(kind.what+", "+describe(c.Shape), server, times, measure.Target{}); err != nil {
-			return err
+			suggested.note(seconds, len(suggestions))
+			found, seconds, err := server.search(query[:typed+1], "&prefix=1")
+			if err != nil {
+				return err
+			}
+			searched.note(seconds, len(found.Hits))
 		}
 	}
-	return nil
+	return errors.Join(
+		b.addLatencies("suggestions, "+describe(c.Shape), server, suggested, measure.Target{}),
+		b.addLatencies("search as you type, "+describe(c.Shape), server, searched, measure.Target{}))
 }
 
 func (b *bench) timeOtherManuals() error {

@@ -23,7 +23,8 @@ type Crawler func(ctx context.Context, dir string, urls []string) (measure.Sampl
 func CrawlWget2(ctx context.Context, dir string, urls []string) (measure.Sample, error) {
 	commands := make([]measure.Command, len(urls))
 	for i, root := range urls {
-		args := []string{"wget2", "-q", "-N", "-r", "-np", "-l", "0", "--max-threads=1", "--reject-regex", notPages, root}
+		// Without --filter-urls, it sends a HEAD request for each file that it rejects.
+		args := []string{"wget2", "-q", "-N", "-r", "-np", "-l", "0", "--max-threads=1", "--filter-urls", "--reject-regex", notPages, root}
 		commands[i] = measure.Command{Args: args, Dir: dir, Tolerate: wget2ServerError}
 	}
 	sample, err := measure.Together(ctx, commands...)
