@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 )
 
 // Lengths are log-normal: half of the pages have under 300 words, and the mean is 450.
@@ -18,6 +19,12 @@ const (
 	fanOut    = 16 // a site is a tree, and each page lists so many children
 	menuItems = 10
 	folders   = 24
+)
+
+// A theme's styles and icons have no text, but are half of a real page's bytes. With them the mean page has 10 KB.
+var (
+	themeStyle = "<style>" + strings.Repeat(".menu .item > .item-link:hover { color: #1a4f8b; margin: 0 0.5rem; }\n", 35) + "</style>"
+	themeIcons = strings.Repeat(`<div class="tool"><span class="icon" aria-hidden="true"><svg viewBox="0 0 24 24"><path d="M3 6h18v2H3zm0 5h18v2H3z"/></svg></span></div>`, 20)
 )
 
 // subject gives a page's topics; the first few are its title. Edits keep them.
@@ -127,7 +134,7 @@ func (w *Web) appendHTML(text []byte, page int, version uint32) []byte {
 	local, title := page%w.SitePages(), string(appendTitle(nil, page))
 	m := markup{Web: w, text: text, page: page, first: page - local, links: seeded(linkStream, page|int(version)<<32)}
 	m.add(`<!DOCTYPE html><html lang="en"><head><meta charset="utf-8"><title>`, title, `</title>`,
-		`<meta name="viewport" content="width=device-width, initial-scale=1"></head><body><header><nav><ul class="menu">`)
+		`<meta name="viewport" content="width=device-width, initial-scale=1">`, themeStyle, `</head><body><header>`, themeIcons, `<nav><ul class="menu">`)
 	for i := range min(menuItems, w.SitePages()) {
 		m.item(m.first + i)
 	}
