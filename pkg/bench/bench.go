@@ -108,7 +108,7 @@ func (b *bench) printSetting(machine string) {
 		setting.Table("program or site", "version").Add(name, b.versions[name])
 	}
 	setting.Notef("Machine: %s.", machine)
-	setting.Notef("Figures are medians of %d runs, with their range. A ratio is the peer's figure over webindex's. "+
+	setting.Notef("Figures are medians, with their range, at -runs %d. A ratio is the peer's figure over webindex's. "+
 		"A peak is the resident memory of the largest process. Counts are pages, or hits for queries. A megabyte is a million bytes.", b.runs)
 	setting.Print(os.Stdout, "setting")
 }

@@ -33,7 +33,7 @@ func (in installation) timeQueries(queries []string, request query.Request) work
 		searcher := query.NewSearcher(snapshot.Index(), sites)
 		runtime.GC()
 		best := measure.Sample{Value: math.Inf(1)}
-		for round, end := 0, time.Now().Add(peers.TimeQueries); round < 3 || time.Now().Before(end); round++ {
+		for round, end := 0, time.Now().Add(peers.LeastTime); round < peers.LeastRounds || time.Now().Before(end); round++ {
 			start, hits := time.Now(), 0
 			for _, request.Text = range queries {
 				found, err := searcher.Search(in.ctx, request)

@@ -17,9 +17,9 @@ import (
 // Engine is a peer that indexes and searches. Its driver takes these arguments,
 // and reads a query from each line of its input:
 //
-//	rank INDEX                 prints a line for each: the paths of the top 10, with tabs between
-//	time INDEX ASKING SECONDS  repeats them all for so long, and three times at least; prints
-//	                           the seconds that a query took in the best round, and that round's hits
+//	rank INDEX                        prints a line for each: the paths of the top 10, with tabs between
+//	time INDEX ASKING SECONDS ROUNDS  repeats them all until both have passed; prints the
+//	                                  seconds that a query took in the best round, and a round's hits
 type Engine struct {
 	*Peer
 	// Index makes an index in an empty folder from the HTML files below pages, and counts them.
@@ -38,8 +38,11 @@ const (
 	Phrase     Asking = "phrase"
 )
 
-// TimeQueries is how long every side repeats a set of queries, so that compilers and caches are warm.
-const TimeQueries = 4 * time.Second
+// Every side repeats a set of queries so long and so often at least, to warm its compiler and caches.
+const (
+	LeastTime   = 5 * time.Second
+	LeastRounds = 8
+)
 
 func (e Engine) ask(queries []string, args ...string) measure.Command {
 	return measure.Command{Args: slices.Concat(e.driver, args), Stdin: lines(queries)}
@@ -64,7 +67,7 @@ func (e Engine) Rank(ctx context.Context, index string, queries []string) ([][]s
 
 // Time gives the seconds that a query takes on one thread of a warm process, parsing included, and counts the hits.
 func (e Engine) Time(ctx context.Context, index string, asking Asking, queries []string) (sample measure.Sample, err error) {
-	output, err := e.ask(queries, "time", index, string(asking), fmt.Sprint(TimeQueries.Seconds())).Output(ctx)
+	output, err := e.ask(queries, "time", index, string(asking), fmt.Sprint(LeastTime.Seconds()), fmt.Sprint(LeastRounds)).Output(ctx)
 	if err == nil {
 		_, err = fmt.Sscan(output, &sample.Value, &sample.Count)
 	}

@@ -23,7 +23,7 @@ public class Lucene {
       case "index" -> index(args[1], htmlPages(Path.of(args[2])));
       case "text" -> index(args[1], Lucene::textPage);
       case "rank" -> rank(open(args[1]));
-      default -> time(open(args[1]), args[2], Double.parseDouble(args[3]));
+      default -> time(open(args[1]), args[2], Double.parseDouble(args[3]), Integer.parseInt(args[4]));
     }
   }
 
@@ -110,13 +110,13 @@ public class Lucene {
     }
   }
 
-  static void time(IndexSearcher searcher, String asking, double seconds) throws Exception {
+  static void time(IndexSearcher searcher, String asking, double seconds, int rounds) throws Exception {
     var parser = new Parser();
     if (asking.equals("all")) parser.setDefaultOperator(QueryParser.Operator.AND);
     var queries = queries().stream().map(query -> asking.equals("phrase") ? '"' + query + '"' : query).toList();
     boolean load = asking.equals("text");
     long best = Long.MAX_VALUE, hits = 0, end = System.nanoTime() + (long) (seconds * 1e9);
-    for (int round = 0; round < 3 || System.nanoTime() < end; round++) {
+    for (int round = 0; round < rounds || System.nanoTime() < end; round++) {
       long start = System.nanoTime();
       hits = 0;
       for (String query : queries) {

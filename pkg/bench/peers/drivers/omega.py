@@ -34,7 +34,7 @@ elif verb == "rank":
         print(*(record.split("\n")[0].removeprefix("url=") for record in records), sep="\t")
 else:
     rounds, end = [], time.perf_counter() + float(sys.argv[4])
-    while len(rounds) < 3 or time.perf_counter() < end:
+    while len(rounds) < int(sys.argv[5]) or time.perf_counter() < end:
         start = time.perf_counter()
         hits = sum(top(query).size() for query in queries)
         rounds.append(time.perf_counter() - start)
