@@ -127,10 +127,18 @@ func (j *Job) adopt(ctx context.Context) (*attempt, error) {
 			e = j.frontier.entries[n]
 		}
 		a, err := j.getAs(ctx, e, start)
-		if err != nil || a.twin == "" || slices.Contains(visited, a.twin.WithTarget(j.scope.Site.Root.Path())) {
-			return j.settle(ctx, e, a, err)
+		if err != nil {
+			return nil, err
 		}
-		root := a.twin.WithTarget(j.scope.Site.Root.Path())
+		twin := a.twin
+		if a.Body != nil {
+			j.find(a, func(found extract.Found) { twin = found.Refresh })
+		}
+		root := twin.WithTarget(j.scope.Site.Root.Path())
+		if !twin.Under(j.scope.Site.Root) || slices.Contains(visited, root) {
+			return j.settle(ctx, e, a)
+		}
+		a.release()
 		visited = append(visited, root)
 		j.log.Info("adopted a new address", "site", j.scope.Site.Root, "address", root)
 		j.mu.Lock()

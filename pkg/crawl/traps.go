@@ -173,12 +173,12 @@ func (t *traps) learn(r *page.Record, body []byte) {
 		t.mirrors[r.URL] = t.mirrorsAbove(r.URL) + 1
 	}
 	s := t.series[xxh3.HashString(seriesOf(r.URL))]
-	// Most series are shallow, and their pages need not be looked at.
-	if s == nil || s.deepest < s.depth+maxCalendarSpan/2 {
+	if s != nil && r.Outcome == page.Unchanged {
+		s.blind = true
 		return
 	}
-	if r.Outcome == page.Unchanged {
-		s.blind = true
+	// Most series are shallow, and their pages need not be looked at.
+	if s == nil || s.deepest < s.depth+maxCalendarSpan/2 {
 		return
 	}
 	if s.wordings == nil {

@@ -94,11 +94,14 @@ const maxReturns = 3
 // get tries a URL of the site. An error ends the run; what went wrong with the URL is in its record.
 func (v *visitor) get(ctx context.Context, e entry) (*attempt, error) {
 	a, err := v.getAs(ctx, e, e.url)
-	return v.settle(ctx, e, a, err)
+	if err != nil {
+		return nil, err
+	}
+	return v.settle(ctx, e, a)
 }
 
 // settle follows the redirects that lead back to the same URL.
-func (v *visitor) settle(ctx context.Context, e entry, a *attempt, err error) (*attempt, error) {
+func (v *visitor) settle(ctx context.Context, e entry, a *attempt) (_ *attempt, err error) {
 	as := e.url
 	for returns := 0; err == nil && a.moved() && a.Record.Target == e.url; returns++ {
 		to := cmp.Or(a.twin, e.url)
@@ -181,7 +184,7 @@ func (v *visitor) judge(e entry, request *fetch.Request, response *fetch.Respons
 	switch {
 	case errors.Is(err, fetch.ErrTooLarge):
 		// An endless answer may be a passing fault, and must not replace a good copy.
-		if reason := fmt.Sprintf("it is larger than max-size, %s", request.Limit); e.marks&kept != 0 && before.Hash != (page.Hash{}) {
+		if reason := fmt.Sprintf("it is larger than max-size, %s", request.Limit); e.marks&kept != 0 {
 			a.fail(reason)
 		} else {
 			file(reason)

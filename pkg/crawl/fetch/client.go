@@ -151,7 +151,8 @@ func (c *Client) Do(ctx context.Context, request *Request) (*Response, error) {
 // slow site is spared without slowing the others at that address.
 func (c *Client) inTurn(ctx context.Context, to route, request *Request, response *Response) error {
 	own, shared := c.paces(to, request)
-	if own.delay > shared.delay || own.connections < shared.connections {
+	ruled := c.settings.Crawl.PaceAt(to.addr).Delay != nil // robots.txt may be about to ask for a longer delay
+	if own.delay > shared.delay || own.connections < shared.connections || ruled && request.URL.Target() == "/robots.txt" {
 		host, err := c.takeTurn(ctx, spool.Server("name-"+request.URL.Hostname()), own, "")
 		if err != nil {
 			return err
@@ -202,6 +203,12 @@ func (c *Client) paces(to route, request *Request) (own, shared pace) {
 		if shared.connections = *rule.Connections; settings.Connections == defaults.Connections {
 			own.connections = shared.connections
 		}
+	}
+	if request.CrawlDelay > 0 {
+		own.connections = 1
+	}
+	if rule == (home.AddressPace{}) {
+		return own, own
 	}
 	return own, shared
 }

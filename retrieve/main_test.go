@@ -1,0 +1,9 @@
+package main
+
+import (
+	"testing"
+
+	"webindex/pkg/session"
+)
+
+func TestSessions(t *testing.T) { session.Run(t, nil) }
