@@ -97,7 +97,7 @@ func TestCookiesAndRedirects(t *testing.T) {
 		"/chain": func(w http.ResponseWriter, r *http.Request) { redirect(302, "/chain?"+r.URL.RawQuery+"0")(w, r) },
 	})
 	job := jobFor(w.url("/"))
-	job.Scope.Site.Settings.MaxRedirects = 2
+	job.Scope.Site.Settings.MaxRedirects, job.Scope.Site.Settings.Delay = 2, 1
 	want := outcomes{
 		"/": page.Fetched, "/member": page.Fetched, "/greet": page.MovedTemporarily, "/old": page.MovedPermanently, "/new": page.Fetched,
 		"/self": page.Failed, "/ping": page.MovedTemporarily, "/pong": page.MovedTemporarily, "/away": page.MovedPermanently,

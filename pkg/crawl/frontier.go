@@ -3,6 +3,7 @@ package crawl
 import (
 	"container/heap"
 	"math"
+	"strings"
 
 	"webindex/pkg/codec"
 	"webindex/pkg/page"
@@ -37,6 +38,12 @@ type past struct {
 	skipped    string
 }
 
+const tooFarPrefix = "more redirects in a row than max-redirects, "
+
+func (e *entry) wasTooFar() bool {
+	return e.past != nil && strings.HasPrefix(e.past.skipped, tooFarPrefix)
+}
+
 // The events of a frontier's journal.
 const (
 	eventFound = iota + 1
@@ -54,6 +61,7 @@ type frontier struct {
 	pending int
 	keeps   bool // some entry is kept
 	folders map[site.URL]*tally
+	sources map[number]number // of redirects, by their target
 	// journal holds all events since the job began; saved bytes are never changed.
 	journal []byte
 }
@@ -62,7 +70,7 @@ type frontier struct {
 type tally struct{ found, requested int }
 
 func newFrontier() *frontier {
-	return &frontier{numbers: map[site.URL]number{}, folders: map[site.URL]*tally{}}
+	return &frontier{numbers: map[site.URL]number{}, folders: map[site.URL]*tally{}, sources: map[number]number{}}
 }
 
 func (f *frontier) append(e entry) number {
@@ -111,7 +119,7 @@ func (f *frontier) review(placer *site.Placer, t *traps) {
 		}
 		if e.marks&done == 0 {
 			f.pending++
-			f.queue = append(f.queue, place(e.depth, number(n)))
+			f.queue = append(f.queue, e.place(number(n)))
 		}
 	}
 	heap.Init(&f.queue)
@@ -132,7 +140,7 @@ func (f *frontier) find(u site.URL, depth uint32) (number, bool) {
 	n, ok := f.numbers[u]
 	if ok && depth < f.entries[n].depth {
 		f.entries[n].depth = depth
-		heap.Push(&f.queue, place(depth, n))
+		heap.Push(&f.queue, f.entries[n].place(n))
 	}
 	return n, ok
 }
@@ -141,7 +149,7 @@ func (f *frontier) find(u site.URL, depth uint32) (number, bool) {
 func (f *frontier) add(u site.URL, depth uint32) number {
 	n := f.append(entry{url: u, depth: depth})
 	f.pending++
-	heap.Push(&f.queue, place(depth, n))
+	heap.Push(&f.queue, f.entries[n].place(n))
 	f.journal = codec.AppendString(codec.AppendUint(append(f.journal, eventFound), depth), u)
 	return n
 }
@@ -160,6 +168,14 @@ func (f *frontier) next() (number, bool) {
 		}
 	}
 	return 0, false
+}
+
+// hops counts the redirects that led to a URL, up to most.
+func (f *frontier) hops(n number, most int) (hops int) {
+	for from, ok := f.sources[n]; ok && hops < most; from, ok = f.sources[from] {
+		hops++
+	}
+	return hops
 }
 
 var eventMarks = [...]mark{eventRequested: taken | done | requested, eventPassed: taken | done, eventListed: listed}
@@ -211,7 +227,14 @@ func (f *frontier) listedURLs() (urls []site.URL) {
 // byDepth is a heap of places: a depth above a number.
 type byDepth []uint64
 
-func place(depth uint32, n number) uint64 { return uint64(depth)<<32 | uint64(n) }
+// place puts a URL that lay past max-redirects last. The links of its chain are
+// all known, and are visited in any order; only then does its length show.
+func (e *entry) place(n number) uint64 {
+	if e.wasTooFar() {
+		return math.MaxUint32<<32 | uint64(n)
+	}
+	return uint64(e.depth)<<32 | uint64(n)
+}
 
 func (q byDepth) Len() int           { return len(q) }
 func (q byDepth) Less(i, j int) bool { return q[i] < q[j] }

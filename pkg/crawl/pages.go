@@ -85,7 +85,7 @@ func (j *Job) follow(ctx context.Context, n number, first *attempt) (page.Record
 	for a := first; ; a = nil {
 		if a == nil {
 			var err error
-			if a, err = j.try(ctx, n, len(chain)); err != nil {
+			if a, err = j.try(ctx, n); err != nil {
 				return page.Record{}, err
 			}
 		}
@@ -102,7 +102,7 @@ func (j *Job) follow(ctx context.Context, n number, first *attempt) (page.Record
 		again := !looped && slices.Contains(chain, n) && j.jar.Has(record.Target)
 		looped = looped || again
 		j.mu.Lock()
-		free := j.frontier.take(n)
+		free := !j.frontier.entries[n].wasTooFar() && j.frontier.take(n)
 		j.mu.Unlock()
 		if !free && !again {
 			return record, nil
@@ -110,14 +110,14 @@ func (j *Job) follow(ctx context.Context, n number, first *attempt) (page.Record
 	}
 }
 
-// try requests a URL that so many redirects led to, unless a limit or a trap keeps it out.
-func (j *Job) try(ctx context.Context, n number, hops int) (*attempt, error) {
+// try requests a URL, unless a limit or a trap keeps it out.
+func (j *Job) try(ctx context.Context, n number) (*attempt, error) {
 	j.mu.Lock()
 	e, part := j.frontier.entries[n], j.parts.number
 	_, where, _ := j.placer.Place(e.url)
 	var reason string
 	if where == site.Inside && e.marks&(retried|done) == 0 {
-		reason = j.refusal(e, hops)
+		reason = j.refusal(n)
 	}
 	j.mu.Unlock()
 	switch {
@@ -139,20 +139,16 @@ func (j *Job) try(ctx context.Context, n number, hops int) (*attempt, error) {
 }
 
 // refusal says why a URL is not to be requested. If there is no reason, it counts the request.
-func (j *Job) refusal(e entry, hops int) string {
-	settings := &j.scope.Site.Settings
+func (j *Job) refusal(n number) string {
+	e, settings := &j.frontier.entries[n], &j.scope.Site.Settings
 	before := ""
 	if e.past != nil {
 		before = e.past.skipped
 	}
-	if hops > settings.MaxRedirects || before != "" && hops == 0 && e.marks&listed == 0 {
-		// A known URL comes without its chain, and an endless one would grow with each crawl.
-		if reason := fmt.Sprintf("more redirects in a row than max-redirects, %d", settings.MaxRedirects); hops > 0 || before == reason {
-			return reason
-		}
-	}
 	count := j.frontier.tally(j.placer, e.url)
 	switch {
+	case j.frontier.hops(n, settings.MaxRedirects+1) > settings.MaxRedirects:
+		return fmt.Sprintf("%s%d", tooFarPrefix, settings.MaxRedirects)
 	case j.job.Mode != spool.WholeCrawl:
 	case int(e.depth) > settings.MaxDepth:
 		return fmt.Sprintf("more links from a start than max-depth, %d", settings.MaxDepth)
@@ -252,7 +248,7 @@ func (j *Job) record(n number, a *attempt) (record page.Record, target *number, 
 		j.meet(record.Target, depth)
 	} else if record.Outcome != page.Fetched && record.Target != "" {
 		if to, ok := j.meet(record.Target, depth); ok {
-			target = &to
+			target, j.frontier.sources[to] = &to, n
 		}
 	}
 	j.count(n, a)

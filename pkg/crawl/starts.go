@@ -106,7 +106,7 @@ func (j *Job) visitStart(ctx context.Context, i int) (page.Record, error) {
 	if !ok {
 		return page.Record{}, nil
 	}
-	a, err := j.try(ctx, n, 0)
+	a, err := j.try(ctx, n)
 	if err != nil {
 		return page.Record{}, err
 	}
