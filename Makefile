@@ -6,7 +6,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 .PHONY: build run test soak fuzz bench install dist clean
 
 build:
-	CGO_ENABLED=0 $(GO) build -o bin/ ./...
+	CGO_ENABLED=0 $(GO) build -ldflags=-w -o bin/ ./...
 
 # SITE reaches the shell through the environment, so a URL may hold any character.
 run: build

@@ -66,7 +66,7 @@ var build = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	defer lock.Close()
-	command := exec.Command("go", "build", "-o", bin+"/", "./...")
+	command := exec.Command("go", "build", "-ldflags=-w", "-o", bin+"/", "./...")
 	command.Dir, command.Env = Root(), append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := command.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building the programs: %w\n%s", err, output)
