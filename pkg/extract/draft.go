@@ -31,9 +31,9 @@ func (t tally) minus(earlier tally) tally {
 type line struct {
 	span
 	tally
-	depth   int16 // of its element
-	shared  int16 // depth of the innermost element that holds the previous line too
-	heading bool
+	depth  int16 // of its element
+	shared int16 // depth of the innermost element that holds the previous line too
+	level  uint8 // of the section that it heads, or 0
 }
 
 // draft is all the text of a page, before its menus are cut.

@@ -87,67 +87,72 @@ func (s *survey) isBulk(r *region) bool {
 
 var copyrightNotice = regexp.MustCompile(`(?i)©|\bcopyright\b|all rights reserved`)
 
-func (s *survey) isFurniture(r *region) bool {
-	if r.role <= articleRole {
-		return false
-	}
+// standing is where a region lies in its page.
+type standing struct {
+	outside   bool // of the content that the page marks
+	inArticle bool
+	inSection bool // or in an article
+	inContent bool // that the page marks
+	amid      bool // with running text or the page's heading on both sides
+	isLinks   bool // for half or more
+}
+
+func (s *survey) standingOf(r *region) standing {
 	outside := r.end <= s.main.start || r.start >= s.main.end
-	linkShare := r.linked * 100 / r.size()
-	switch {
-	case s.marked && r.holds(s.main):
-		return false
-	case !outside && (s.isBulk(r) || !r.closed && r.role < namedSidebar && linkShare < 50):
-		return false
-	case outside && r.role >= namedSidebar && s.isBulk(r):
+	in := func(parts state) bool { return !outside && r.around&parts != 0 }
+	return standing{
+		outside: outside, inArticle: in(inArticle), inSection: in(inArticle | inSection), inContent: in(inArticle | inMain),
+		amid: s.body.start < r.start && r.end < s.body.end, isLinks: r.linked*2 >= r.size(),
+	}
+}
+
+func (s *survey) isFurniture(r *region) bool {
+	at, named := s.standingOf(r), r.role >= namedSidebar
+	// A wrapper, or an element whose end tag is missing, holds the content whatever its role.
+	swallows := s.marked && r.holds(s.main) || s.isBulk(r) && (named || !at.outside) || !r.closed && !named && !at.outside && !at.isLinks
+	if r.role <= articleRole || swallows {
 		return false
 	}
-	inArticle, inContent := r.around&inArticle != 0 && !outside, r.around&(inMain|inArticle) != 0 && !outside
-	amid := s.body.start < r.start && r.end < s.body.end
 	switch r.role {
 	case navRole, controlRole:
 		return true
-	case noscriptRole:
+	case noscriptRole: // a long one is the page as crawlers are meant to read it
 		return r.prose < 300
-	case buttonRole:
-		return r.size() <= 20 && r.around&inHeading == 0
+	case buttonRole: // a long one is the question of an accordion
+		return r.size() <= shortLink && r.around&inHeading == 0
 	case headerRole:
-		return !inContent && (r.around&inSection == 0 || outside) && (!amid || linkShare >= 50) && !s.headsPage(r)
+		return !at.inContent && !at.inSection && (!at.amid || at.isLinks) && !s.headsPage(r)
 	case footerRole:
-		if inArticle || r.around&inSection != 0 && !outside {
-			return false
-		}
-		return !inContent && !amid || linkShare >= 50 || copyrightNotice.Match(clip(s.words(r.span), 500))
+		return !at.inSection && (!at.inContent && !at.amid || at.isLinks || copyrightNotice.Match(clip(s.words(r.span), 500)))
 	case asideRole:
-		return outside || !inArticle && (linkShare >= 50 || !inContent && !amid && !r.amidText && r.around&inSection == 0)
-	case hiddenRole:
-		return outside || !inContent && (r.prose == 0 && !amid || linkShare >= 50)
+		return at.outside || !at.inSection && (at.isLinks && r.links >= 3 || !at.inContent && !at.amid && !r.amidText)
+	case hiddenRole: // within the content it is a tab, or an answer that a click unfolds
+		return at.outside || !at.inContent && (r.prose == 0 && !at.amid || at.isLinks)
 	}
-	if r.titles > 0 && (r.role != namedHeader || inContent || s.headsPage(r)) {
+	if r.titles > 0 && (r.role != namedHeader || at.inContent || s.headsPage(r)) {
 		return false
 	}
-	return outside || s.isNamedFurniture(r, linkShare, inContent || amid)
+	return at.outside || s.isNamedFurniture(r, at)
 }
 
 // isNamedFurniture judges a region by more than its name, since a restaurant
 // has a menu, a book has sidebars and a table has a header.
-func (s *survey) isNamedFurniture(r *region, linkShare int32, inContent bool) bool {
-	plain := r.size() - r.linked
+func (s *survey) isNamedFurniture(r *region, at standing) bool {
+	within, before, after := at.inContent || at.amid, r.end <= s.body.start, r.start >= s.body.end && r.start > 0
+	isMenu := at.isLinks && (!within || r.links >= 3 && !at.inArticle)
 	switch r.role {
 	case namedNav:
-		return linkShare >= 50 || r.links > 0 && plain < 400 && (!inContent || r.prose == 0) || r.prose == 0 && r.end <= s.body.start
+		return at.isLinks || r.links > 0 && r.size()-r.linked < 400 && (!within || r.prose == 0) || r.prose == 0 && before
 	case namedHeader:
-		if inContent {
-			return r.around&inArticle == 0 && linkShare >= 50 && r.links >= 3
-		}
-		return linkShare >= 50 || r.end <= s.body.start && (r.titles > 0 || s.total.titles > 0 || !s.hasHeading(r.span))
+		return isMenu || !within && before && (s.total.titles > 0 || !s.hasHeading(r.span))
 	case namedFooter:
-		return linkShare >= 50 && r.around&inArticle == 0 || !inContent && r.start >= s.body.end && r.start > 0
+		return at.isLinks && !at.inArticle || !within && after
 	case namedSidebar:
-		return r.around&inArticle == 0 && (linkShare >= 50 || !inContent && linkShare >= 25)
+		return !at.inArticle && (at.isLinks || !within && r.linked*4 >= r.size())
 	case namedExtra:
-		return linkShare >= 50
+		return at.isLinks
 	}
-	return linkShare >= 50 && (!inContent || r.links >= 3 && r.around&inArticle == 0)
+	return isMenu
 }
 
 func (s *survey) hasHeading(within span) bool {
@@ -187,7 +192,7 @@ func (s *survey) contentAmong(judged []*region, cuts []span) *region {
 		if cut.holds(l.span) {
 			continue
 		}
-		if kept += l.size(); l.heading {
+		if kept += l.size(); l.level > 0 {
 			headings += l.size()
 			firstHeading = min(firstHeading, l.start)
 		}

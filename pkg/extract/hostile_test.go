@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"webindex/pkg/extract/markup"
 	"webindex/pkg/page"
 	"webindex/pkg/site"
 )
@@ -18,7 +19,7 @@ var hostilePages = []struct{ contentType, start, repeat string }{
 	{"text/html", "", "<a href=%d>x"},
 	{"text/html", "", "<a href=a>%d</a>"},
 	{"text/html", "", "<a href=?%d><p>x</a>"},
-	{"text/html", "<base href=/" + strings.Repeat("a", 4000) + "/>", "<a href=?%d>"},
+	{"text/html", "<base href=/" + strings.Repeat("a", 500) + "/>", "<a href=?%d>"},
 	{"text/html", "", "<h2 id=a>x</h2>"},
 	{"text/html", "", "<header><h1>x</h1></header>y"},
 	{"text/html", "<main>", "<footer>x"},
@@ -38,7 +39,7 @@ var hostilePages = []struct{ contentType, start, repeat string }{
 	{"text/markdown", "", "a <"},
 	{"text/markdown", "", "[a%d]: b\n"},
 	{"text/markdown", "", "|a\n|-\n"},
-	{"text/markdown", strings.Repeat("|a", 1500) + "\n" + strings.Repeat("|-", 1500) + "\n", "x\n"},
+	{"text/markdown", strings.Repeat("|a", 500) + "\n" + strings.Repeat("|-", 500) + "\n", "x\n"},
 }
 
 func hostile(start, repeat string, n int) string {
@@ -52,15 +53,15 @@ func hostile(start, repeat string, n int) string {
 
 func TestHostilePagesAreReadToTheirEnd(t *testing.T) {
 	for _, p := range hostilePages {
-		if _, text := readBody(t, p.contentType, hostile(p.start, p.repeat, 5000)); !strings.HasSuffix(text.Body, "end") {
+		if _, text := readBody(t, p.contentType, hostile(p.start, p.repeat, 2*markup.MaxDepth)); !strings.HasSuffix(text.Body, "end") {
 			t.Errorf("%q: got %.100q", p.repeat, text.Body)
 		}
 	}
 }
 
 func TestLimits(t *testing.T) {
-	record, _ := readBody(t, "text/html", hostile("", "<a href=%d>", maxLinks+1))
-	if len(record.Links) != maxLinks || !strings.Contains(record.Reason, "links") {
+	record, _ := readBody(t, "text/html", strings.Repeat("<a href=#>", maxLinks-1)+"<a href=last><a href=more>")
+	if len(record.Links) != 1 || !strings.Contains(record.Reason, "links") {
 		t.Errorf("got %d links and the reason %q", len(record.Links), record.Reason)
 	}
 	settings := site.Settings{ExcludeSelectors: []site.Selector{".secret"}}

@@ -68,11 +68,11 @@ func (w *walker) endLine() {
 		return
 	}
 	linked := w.total.linked - l.linked
-	if w.heading.level > 0 {
-		l.heading = w.addSection(l.span, linked)
-		w.heading = heading{}
+	if w.heading.level > 0 && w.addSection(l.span, linked) {
+		l.level = w.heading.level
 	}
-	if plain := l.size() - linked; !l.heading && plain >= proseLength && plain > linked {
+	w.heading = heading{}
+	if plain := l.size() - linked; l.level == 0 && plain >= proseLength && plain > linked {
 		w.total.prose += plain
 	}
 	l.tally, l.depth = w.total.minus(l.tally), int16(len(w.frames)-1)

@@ -6,8 +6,11 @@ import (
 	"webindex/pkg/extract/markup"
 )
 
-// shortLink is the most bytes that the links of a menu have on average.
-const shortLink = 24
+// The most bytes that an unmarked menu has.
+const (
+	shortLink   = 24 // in a link, on average
+	longestMenu = 2000
+)
 
 func (l *line) isLinks() bool { return l.linked*10 >= l.size()*6 && l.size()-l.linked < proseLength }
 
@@ -49,7 +52,7 @@ func (s *survey) unmarkedMenus(cuts []span) (menus []span) {
 }
 
 // content gives the first and last line of a page's content, or -1 for a page that is a list of links.
-// It starts at the page's heading, else at the heading above its first running text.
+// It starts at the first of the highest headings above its first running text, else at that text.
 func (s *survey) content(lines []line) (first, last int) {
 	first, last = -1, -1
 	heading := -1
@@ -58,10 +61,10 @@ func (s *survey) content(lines []line) (first, last int) {
 		if !s.main.holds(l.span) {
 			continue
 		}
-		if l.heading {
+		if l.level > 0 && (heading < 0 || l.level < lines[heading].level || l.titles > 0) {
 			heading = i
 		}
-		if l.titles > 0 || l.prose > 0 || s.total.prose == 0 && !l.isLinks() && !s.isBar(l) && (l.heading || l.size() > shortLink) {
+		if l.titles > 0 || l.prose > 0 || s.total.prose == 0 && !l.isLinks() && !s.isBar(l) && (l.level > 0 || l.size() > shortLink) {
 			if last = i; first < 0 {
 				first = i
 				if heading >= 0 {
@@ -70,8 +73,8 @@ func (s *survey) content(lines []line) (first, last int) {
 			}
 		}
 	}
-	// Without a heading, a little text under many links is the footer of a list.
-	if first >= 0 && !lines[first].heading {
+	// Without a heading, text under many links is part of a list, or its footer.
+	if first >= 0 && lines[first].level == 0 {
 		var before, rest int32
 		for i := range lines {
 			if i < first && s.main.holds(lines[i].span) {
@@ -80,7 +83,7 @@ func (s *survey) content(lines []line) (first, last int) {
 				rest += lines[i].size() - lines[i].linked
 			}
 		}
-		if before > 2*rest {
+		if before > min(2*rest, longestMenu) {
 			return -1, -1
 		}
 	}
@@ -100,7 +103,7 @@ func (s *survey) afterContent(lines []line, first, last int) int {
 	}
 	var links, linked int32
 	for _, l := range lines[after:] {
-		if l.heading {
+		if l.level > 0 {
 			return len(lines)
 		}
 		links, linked = links+l.links, linked+l.linked

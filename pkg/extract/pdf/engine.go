@@ -34,6 +34,8 @@ const (
 	maxBookmarks = 20_000
 )
 
+const usualMemory = 32 << 20
+
 // maxAtOnce bounds the memory of all files together.
 const maxAtOnce = 4
 
@@ -91,12 +93,35 @@ func (e *Engine) compile() (pdfium.Pool, error) {
 		}
 		config = config.WithCompilationCache(cache)
 	}
+	ctx := experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
+	ctx = experimental.WithMemoryAllocator(ctx, experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory {
+		return new(memory)
+	}))
 	return webassembly.Init(webassembly.Config{
-		Context:  experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0)),
+		Context:  ctx,
 		MaxTotal: min(runtime.GOMAXPROCS(0), maxAtOnce), RuntimeConfig: config,
 		FSConfig: wazero.NewFSConfig(), Stdout: io.Discard, Stderr: io.Discard,
 	})
 }
+
+// memory is that of one instance. It grows in two steps, where wazero's own
+// takes so many that their garbage comes to several times the limit.
+type memory []byte
+
+func (m *memory) Reallocate(size uint64) []byte {
+	if size > uint64(cap(*m)) {
+		room := maxMemory
+		if size <= usualMemory {
+			room = usualMemory
+		}
+		*m = append(make([]byte, 0, room), *m...)
+	}
+	*m = (*m)[:size]
+	return *m
+}
+
+// Free leaves the memory to the collector, since a killed instance may still be running.
+func (*memory) Free() {}
 
 // Read is an extract.PDFReader. Each file gets a fresh instance of PDFium.
 func (e *Engine) Read(ctx context.Context, body []byte) (extract.Printed, error) {

@@ -38,12 +38,13 @@ func pageWith(contents int, resources string) string {
 
 // manual has two pages, and an outline that runs in a circle.
 func manual(trailer string) []byte {
-	return file("/Info<</Title(draft.doc)/Subject(On logs)/ModDate(D:20240301100000+02'00')>>"+trailer,
+	return file("/Info 9 0 R"+trailer,
 		"<</Type/Catalog/Pages 2 0 R/Lang(en-GB)/Outlines<</First 7 0 R>>>>", "<</Type/Pages/Count 2/Kids[3 0 R 4 0 R]>>",
 		pageWith(5, ""), pageWith(6, ""),
-		stream("", "BT/F 12 Tf 14 TL 20 200 Td(The manual)Tj(explains check-)'(points well)'ET"),
-		stream("", "BT/F 12 Tf 14 TL 20 200 Td(2 Recovery)Tj(replays the log)'ET"),
-		"<</Title(Recovery)/Dest[4 0 R/Fit]/Next 8 0 R>>", "<</Title(Absent)/Dest[4 0 R/Fit]/Next 7 0 R>>")
+		stream("", "BT/F 12 Tf 14 TL 20 200 Td(The manual)Tj(explains check-)'(points well)' ET"),
+		stream("", "BT/F 12 Tf 14 TL 20 200 Td(2 Recovery)Tj(replays the log)' ET"),
+		"<</Title(Recovery)/Dest[4 0 R/Fit]/Next 8 0 R>>", "<</Title(Absent)/Dest[4 0 R/Fit]/Next 7 0 R>>",
+		"<</Title(draft.doc)/Subject(On logs)/ModDate(D:20240301100000+02'00')>>")
 }
 
 // endless draws a form that draws the next 50 times, ten deep.
