@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"webindex/pkg/page"
-	"webindex/pkg/site"
 	"webindex/pkg/spool"
 )
 
@@ -21,11 +20,12 @@ const grace = 30 * 24 * time.Hour
 var ErrInput = errors.New("cannot read it")
 
 // Apply merges one part of a crawl, and tells how far that crawl has come. It
-// gives nil for a part that is a replay, is superseded, or is of a removed site.
+// gives nil for a part that is a replay, is superseded, or is of a site that was removed or has changed hands.
 func (w *Writer) Apply(in *spool.UpdateReader) (*spool.Progress, error) {
 	header := in.Header
 	host := w.host(header.Site)
-	if host == nil {
+	received := header.Mode == spool.Received
+	if host == nil || received != (host.Source != "") {
 		return nil, nil
 	}
 	if w.sites[host.ID] == nil {
@@ -37,6 +37,9 @@ func (w *Writer) Apply(in *spool.UpdateReader) (*spool.Progress, error) {
 	}
 	e.touched = true
 	r := e.begin(header)
+	if received {
+		e.welcome(header)
+	}
 	progress := &spool.Progress{Site: e.id, Crawl: header.Crawl, Stage: spool.Updating, Started: r.Started}
 	for !w.failed() {
 		record, text, err := in.Next()
@@ -45,7 +48,10 @@ func (w *Writer) Apply(in *spool.UpdateReader) (*spool.Progress, error) {
 		} else if err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrInput, err)
 		}
-		if record.Flags&page.Probe != 0 {
+		if received {
+			e.receive(r, record, text)
+			r.Pages, progress.LastPage = r.Pages+1, record.URL
+		} else if record.Flags&page.Probe != 0 {
 			e.probe(r, record, text)
 		} else if e.take(r, header.Reading, record, text) {
 			r.Pages, progress.LastPage = r.Pages+1, record.URL
@@ -65,7 +71,6 @@ func (w *Writer) Apply(in *spool.UpdateReader) (*spool.Progress, error) {
 func (e *editor) take(r *run, reading uint64, record *page.Record, text *page.Text) bool {
 	n := e.inside(record.URL)
 	if n == nil {
-		e.withhold(record, text)
 		return false
 	}
 	if n.crawl > r.Crawl {
@@ -89,17 +94,6 @@ func (e *editor) take(r *run, reading uint64, record *page.Record, text *page.Te
 		r.Words += int64(strings.Count(text.Body, " ") + strings.Count(text.Body, "\n") + 1)
 	}
 	return true
-}
-
-// withhold keeps the digest of a blocked page, so that a peer's site can still be checked against its origin.
-func (e *editor) withhold(record *page.Record, text *page.Text) {
-	if _, place, _ := e.placer.Place(record.URL); place != site.Blocked || !e.site.Received {
-		return
-	}
-	n, v := e.node(e.address(record.URL)), e.newVersion(record, text, 0)
-	if n.digest, n.dirty = (digest{}), true; v.answered() {
-		n.digest = pageDigest(v.text, v.links)
-	}
 }
 
 // fail notes that a URL did not answer. What it last gave stands, until the grace is over.

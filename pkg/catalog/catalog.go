@@ -21,6 +21,7 @@ package catalog
 //	04 SITE 'b'            the site's ledger, in JSON
 //	04 SITE 'l' NODE SLOT  the links of one version of a page; see links.go
 //	04 SITE 'n' address    what is known of a URL; see node.go
+//	04 SITE 'r'            what a peer has sent of the site; see received.go
 //	04 SITE 'v' BLOCK      when 1,024 of its URLs were last tried; see visits.go
 //	05 url 00 SITE NODE    what the site's links say of a URL beyond it; see inbound.go
 
@@ -51,11 +52,12 @@ const (
 )
 
 const (
-	anchorPart = 'a'
-	ledgerPart = 'b'
-	linksPart  = 'l'
-	nodePart   = 'n'
-	visitPart  = 'v'
+	anchorPart  = 'a'
+	ledgerPart  = 'b'
+	linksPart   = 'l'
+	nodePart    = 'n'
+	receiptPart = 'r'
+	visitPart   = 'v'
 )
 
 func siteKey(space byte, id site.ID) []byte {

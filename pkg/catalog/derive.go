@@ -198,5 +198,5 @@ func (s *survey) findDuplicates() {
 func (s *survey) findable(n *node) bool {
 	f := s.found[n.number]
 	return f.cause.indexed() || f.cause == unreadFile || f.cause == sameText ||
-		f.cause == namesCanonical && s.substance(n) == s.substance(s.find(f.other))
+		f.cause == namesCanonical && s.Signed == nil && s.substance(n) == s.substance(s.find(f.other))
 }

@@ -258,6 +258,7 @@ func (e *editor) saveSite() {
 	value, err = json.Marshal(e.ledger)
 	e.w.note(err)
 	e.w.set(partKey(e.id, ledgerPart), value)
+	e.saveReceipt()
 	e.w.owe(e.id, func(d *Debt) {
 		if d.Holdings = &holdings; e.Hold == nil {
 			d.Hold = nil

@@ -39,7 +39,8 @@ const (
 	unreachable
 	skipped
 	replacedListing
-	flooded // only ever a leaving cause: many pages have turned into this one
+	flooded  // only ever a leaving cause: many pages have turned into this one
+	withheld // a peer's page that came without its text
 )
 
 var causeStates = [...]page.State{
@@ -49,7 +50,7 @@ var causeStates = [...]page.State{
 	redirected: page.StateRedirect, lendsText: page.StateRedirect,
 	noText: page.StateEmpty, saysNoIndex: page.StateNoIndex, frameSaysNoIndex: page.StateNoIndex,
 	onlyNoFollow: page.StateNoFollow, disallowed: page.StateDisallowed,
-	excluded: page.StateExcluded, takenOver: page.StateExcluded, blocked: page.StateBlocked,
+	excluded: page.StateExcluded, takenOver: page.StateExcluded, blocked: page.StateBlocked, withheld: page.StateBlocked,
 	notFound: page.StateNotFound, softNotFound: page.StateNotFound, protected: page.StateProtected,
 	notAnswering: page.StateFailing, unreachable: page.StateUnreachable,
 	skipped: page.StateSkipped, replacedListing: page.StateSkipped,
@@ -146,6 +147,8 @@ func (g *graph) tell(n *node, f finding, v *version) string {
 		return "it is the server's file listing, and a start page stands in for it"
 	case flooded:
 		return "it now shows the same page as many other URLs of the site"
+	case withheld:
+		return "it is withheld: it is, or was at the last pull, blocked here or at a server on the way"
 	case offSite:
 	}
 	return "it is outside the site"

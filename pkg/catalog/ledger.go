@@ -29,6 +29,9 @@ type ledger struct {
 
 	SitemapFailing time.Time `json:"sitemap_failing,omitzero"`
 
+	// Signed is the origin's revision, once a peer has sent the site.
+	Signed []byte `json:"signed,omitempty"`
+
 	// Digest sums up the searchable URLs, text and links; Linkage all that link text and importance come from.
 	Digest  uint64 `json:"digest,omitempty"`
 	Linkage uint64 `json:"linkage,omitempty"`

@@ -78,6 +78,7 @@ type node struct {
 	// prior is the version that was established, while a crawl or a hold may yet go back to it.
 	prior *version
 	derived
+	given   digest    // the hash of a peer's entry; it outlasts a block
 	aliases []address // whose links count for this page
 }
 
@@ -95,7 +96,7 @@ type derived struct {
 	inbound    uint64
 	orphaned   uint32 // the day, in Unix time, since which nothing has led here or been kept of it
 	importance uint32 // see importanceOf
-	digest     digest // of the shown text and its links; it outlasts a block
+	digest     digest // of the shown text and its links
 }
 
 // strayDepth is that of a node that is kept, or linked from one that is, though no start or sitemap leads to it.
@@ -169,7 +170,7 @@ func (n *node) append(b []byte) []byte {
 	}
 	b = codec.AppendUint(codec.AppendUint(codec.AppendUint(codec.AppendUint(b, n.depth), n.shown), n.made), n.recipe)
 	b = codec.AppendUint(codec.AppendUint(codec.AppendUint(b, n.inbound), n.orphaned), n.importance)
-	b = codec.AppendUint(n.digest.append(b), len(n.aliases))
+	b = codec.AppendUint(n.given.append(n.digest.append(b)), len(n.aliases))
 	for _, alias := range n.aliases {
 		b = codec.AppendString(b, alias)
 	}
@@ -192,6 +193,7 @@ func (n *node) decode(key, value []byte) error {
 	n.depth, n.shown, n.made, n.recipe = uint32(d.Uint()), entry(d.Uint()), entry(d.Uint()), d.Uint()
 	n.inbound, n.orphaned, n.importance = d.Uint(), uint32(d.Uint()), uint32(d.Uint())
 	n.digest.decode(d)
+	n.given.decode(d)
 	for range d.Count() {
 		n.aliases = append(n.aliases, address(d.Bytes()))
 	}

@@ -30,9 +30,13 @@ const (
 	redirectedTo
 )
 
+func newSurvey(g *graph) *survey {
+	return &survey{graph: g, depth: make([]uint32, len(g.nodes)), notes: make([]notes, len(g.nodes)), found: make([]finding, len(g.nodes))}
+}
+
 // reach finds what the roots lead to, then what is kept regardless: every answer that lostIfUnreached does not name.
 func (g *graph) reach(starts []*node, lostIfUnreached func(*node) bool) *survey {
-	s := &survey{graph: g, depth: make([]uint32, len(g.nodes)), notes: make([]notes, len(g.nodes)), found: make([]finding, len(g.nodes))}
+	s := newSurvey(g)
 	s.findSoft(starts)
 	for _, n := range starts {
 		s.visit(n, 1, claimed)

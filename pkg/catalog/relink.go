@@ -124,7 +124,7 @@ func (e *editor) collect(l *labels) {
 	today := uint32(time.Now().Unix() / (24 * 60 * 60))
 	for n := range e.all() {
 		since := uint32(0)
-		if !used[n.number] && n.depth == 0 && !n.latest.answered() && n.prior == nil && n.digest == (digest{}) {
+		if !used[n.number] && n.depth == 0 && !n.latest.answered() && n.prior == nil && n.given == (digest{}) {
 			since = cmp.Or(n.orphaned, today)
 		}
 		if since != 0 && (n.finding.cause == offSite || today > since+memoryDays) {

@@ -47,6 +47,9 @@ func (w *Writer) followHost(s *Site, host *hostdb.Host) {
 	if err != nil {
 		return
 	}
+	if e.Signed != nil && !received {
+		e.takeOver()
+	}
 	if s.Received = received; rescoped {
 		e.rescope(scope)
 	}

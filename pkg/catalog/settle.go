@@ -17,8 +17,7 @@ func (e *editor) settle(j *judgement) {
 	if e.loadEdges(); e.w.failed() {
 		return
 	}
-	s := e.reach(e.starts(), e.lostIfUnreached(j))
-	s.derive()
+	s := e.survey(j)
 	staying := e.judge(j, s)
 	calm := j.complete && len(staying) == 0
 	altered := make([]bool, len(e.nodes)) // the index must hear of these
@@ -92,9 +91,7 @@ func (e *editor) conclude(n *node, s *survey) {
 	v := &n.latest
 	switch {
 	case !s.findable(n):
-		if n.shown = 0; n.finding.cause != blocked {
-			n.digest = digest{}
-		}
+		n.shown, n.digest = 0, digest{}
 	case v.outcome == page.Fetched && v.flags&page.Frameset == 0:
 		n.shown, n.digest = v.entry, pageDigest(v.text, v.links)
 	default:
@@ -147,12 +144,9 @@ func (e *editor) compose(n *node, parts []*node) {
 			}
 		}
 	}
-	text, sum := joinTexts(texts), digest{}
-	if !text.Empty() {
-		sum = digestOf(text.Append(nil))
-	}
+	text := joinTexts(texts)
 	e.dropMade(n)
-	n.made, n.recipe, n.digest = e.put(n, record, text), recipe, pageDigest(sum, source.links)
+	n.made, n.recipe, n.digest = e.put(n, record, text), recipe, pageDigest(textDigest(text), source.links)
 }
 
 // joinTexts appends the frames' titles and bodies to the first text. Their anchors lead nowhere in a frameset.
