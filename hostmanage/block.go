@@ -60,5 +60,5 @@ func listBlocks(r *program.Run, o operate.Operator) error {
 	for _, b := range blocks {
 		rows = append(rows, []string{b.String(), b.Reason})
 	}
-	return printTable(rows)
+	return program.PrintTable(rows)
 }

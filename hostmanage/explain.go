@@ -45,7 +45,7 @@ func explain(r *program.Run, o operate.Operator) error {
 	for _, fact := range e.Facts() {
 		rows = append(rows, []string{"  " + fact.Label, strings.TrimSpace(string(fact.URL) + " " + fact.Text)})
 	}
-	if err := printTable(rows); err != nil {
+	if err := program.PrintTable(rows); err != nil {
 		return err
 	}
 	for _, hop := range hops {

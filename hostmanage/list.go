@@ -60,5 +60,5 @@ func list(r *program.Run, o operate.Operator) (err error) {
 			operate.When(s.LastCrawl), s.Next(), strings.Join(notes, "; "),
 		})
 	}
-	return printTable(rows)
+	return program.PrintTable(rows)
 }

@@ -50,7 +50,7 @@ func pages(r *program.Run, o operate.Operator) (err error) {
 	for _, p := range list {
 		rows = append(rows, []string{string(p.State), string(p.URL), p.Reason})
 	}
-	return printTable(rows)
+	return program.PrintTable(rows)
 }
 
 func broken(r *program.Run, o operate.Operator, target operate.Target) error {

@@ -51,5 +51,5 @@ func show(r *program.Run, o operate.Operator) error {
 		}
 		rows = append(rows, []string{string(option.Name), value})
 	}
-	return printTable(rows)
+	return program.PrintTable(rows)
 }

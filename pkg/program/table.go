@@ -1,19 +1,17 @@
-package main
+package program
 
 import (
 	"bufio"
 	"os"
 	"strings"
 	"unicode/utf8"
-
-	"webindex/pkg/program"
 )
 
 // maxColumn is the widest that a column grows; a longer cell shifts only its own row.
 const maxColumn = 72
 
-// printTable prints rows in aligned columns.
-func printTable(rows [][]string) error {
+// PrintTable prints rows in aligned columns.
+func PrintTable(rows [][]string) error {
 	widths := map[int]int{}
 	for _, row := range rows {
 		for i, cell := range row {
@@ -26,7 +24,7 @@ func printTable(rows [][]string) error {
 	for _, row := range rows {
 		var line strings.Builder
 		for i, cell := range row {
-			line.WriteString(program.Printable(cell) + strings.Repeat(" ", 2+max(0, widths[i]-utf8.RuneCountInString(cell))))
+			line.WriteString(Printable(cell) + strings.Repeat(" ", 2+max(0, widths[i]-utf8.RuneCountInString(cell))))
 		}
 		_, _ = out.WriteString(strings.TrimRight(line.String(), " ") + "\n") // Flush reports the writer's error
 	}
