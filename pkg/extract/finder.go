@@ -43,10 +43,8 @@ func (f *Finder) Find(r Response, settings *site.Settings) Found {
 		return Found{}
 	}
 	var s source
-	if t == page.HTML {
+	if t == page.HTML || t == page.Markdown {
 		s = r.decode(t)
-	} else if t == page.Markdown {
-		s, _ = renderMarkdown(r.decode(t).text)
 	}
 	rules := &f.rules
 	rules.begin(&r, s.legacy, settings.CommentLinks, "")

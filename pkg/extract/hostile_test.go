@@ -64,6 +64,10 @@ func TestLimits(t *testing.T) {
 	if len(record.Links) != 1 || !strings.Contains(record.Reason, "links") {
 		t.Errorf("got %d links and the reason %q", len(record.Links), record.Reason)
 	}
+	_, long := readBody(t, "text/markdown", strings.Repeat("a", maxMarkdown)+" *b* <!-- exclude_index_start //--> secret")
+	if !strings.HasSuffix(long.Body, "a *b*") {
+		t.Errorf("long Markdown ends in %q", long.Body[max(0, len(long.Body)-40):])
+	}
 	settings := site.Settings{ExcludeSelectors: []site.Selector{".secret"}}
 	record, text := new(checker).check(t, respond("text/html", strings.Repeat("<!>", maxSelectorNodes+2)+"<p class=secret>a"), settings)
 	if record.Outcome != page.File || !strings.Contains(record.Reason, "selectors") || !text.Empty() {

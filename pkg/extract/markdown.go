@@ -24,10 +24,11 @@ var (
 )
 
 // renderMarkdown turns Markdown into HTML, and its front matter into a title
-// and meta tags. It reports false for a text past the limits.
-func renderMarkdown(text []byte) (source, bool) {
+// and meta tags. Past the limits, only the HTML within it counts as markup.
+func renderMarkdown(text []byte) []byte {
+	unrendered := func() []byte { return append([]byte("<pre>"), text...) }
 	if len(text) > maxMarkdown || markdownWork(text) > maxMarkdownWork {
-		return source{}, false
+		return unrendered()
 	}
 	var out bytes.Buffer
 	if front := frontMatter.FindSubmatch(text); front != nil {
@@ -40,11 +41,10 @@ func renderMarkdown(text []byte) (source, bool) {
 			}
 		}
 	}
-	out.WriteString("<article>")
 	if err := markdown().Convert(text, &out); err != nil {
-		return source{}, false
+		return unrendered()
 	}
-	return source{text: out.Bytes()}, true
+	return out.Bytes()
 }
 
 // markdownWork bounds the steps that goldmark takes beyond linear time: within

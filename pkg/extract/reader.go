@@ -94,17 +94,12 @@ func (r *Reader) draft(ctx context.Context, response *Response, t page.Type) ([]
 		return nil, err
 	}
 	s := response.decode(t)
-	if t == page.Markdown {
-		if rendered, ok := renderMarkdown(s.text); ok {
-			return nil, r.walk(ctx, response, rendered)
-		}
-	}
-	if t != page.HTML {
+	if t == page.Plain {
 		w.readPlain(s.text)
 		w.title.set(w.titleLine(s.text), implied)
 		return nil, nil
 	}
-	if err := r.walk(ctx, response, s); err != nil {
+	if err := r.walk(ctx, response, s); err != nil || t == page.Markdown {
 		return nil, err
 	}
 	return w.furniture(w.title.value), nil

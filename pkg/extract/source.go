@@ -28,7 +28,7 @@ const (
 	defaultEncoding = "windows-1252"
 )
 
-// decode gives the body of a response of a textual type.
+// decode gives the body of a response of a textual type; Markdown comes as HTML.
 func (r *Response) decode(t page.Type) source {
 	contentType := r.Header.Get("Content-Type")
 	s := source{text: r.Body}
@@ -60,6 +60,9 @@ func (r *Response) decode(t page.Type) source {
 		}
 	}
 	s.text = bytes.TrimPrefix(s.text, []byte(byteOrderMark))
+	if t == page.Markdown {
+		return source{text: renderMarkdown(s.text)}
+	}
 	return s
 }
 

@@ -2,7 +2,6 @@ package extract
 
 import (
 	"bytes"
-	"regexp"
 
 	"golang.org/x/net/html/atom"
 
@@ -291,75 +290,5 @@ func (w *walker) endMention(f *frame) {
 	if f.mention > 0 {
 		w.rules.mentions[f.mention-1].text.end = w.offset()
 		f.mention = 0
-	}
-}
-
-var exclusionComment = regexp.MustCompile(`(?i)^<!--[\s/-]*exclude_index_(?:(start)|end)[\s/-]*--!?>$`)
-
-func (w *walker) comment(data []byte) {
-	w.rules.comment(data)
-	if bytes.IndexByte(data, '_') < 0 {
-		return
-	}
-	if found := exclusionComment.FindSubmatch(data); found != nil {
-		if w.breakWord(); found[1] != nil {
-			w.exclusions++
-		} else if w.exclusions > 0 {
-			w.exclusions--
-		}
-	}
-}
-
-func (w *walker) characters(t *markup.Token) {
-	top, text := w.top(), t.Data
-	if w.silent() {
-		w.unseenText(top, text)
-		return
-	}
-	if len(text) == 1 && (text[0] == '\n' || text[0] == ' ') {
-		w.breakWord()
-		return
-	}
-	if t.Kind == markup.Text {
-		text = w.unescaper.Text(text)
-	}
-	switch {
-	case top.state&preformatted != 0:
-		paragraphs(text, func(piece []byte, first bool) {
-			if !first {
-				w.endLine()
-			}
-			w.visible(piece)
-		})
-	case !w.isPermalink(text):
-		w.visible(text)
-	}
-}
-
-// visible adds text that a reader sees.
-func (w *walker) visible(text []byte) {
-	before := w.offset()
-	start, end := uint32(w.write(text)), uint32(w.offset())
-	if start == end {
-		return
-	}
-	w.id = nil
-	state := w.top().state
-	if state&inPageLink != 0 || state&(inLink|inHeading) == inLink {
-		w.total.linked += int32(end) - before
-	}
-	kind := page.EmphasisMark
-	if state&inPageLink != 0 {
-		kind = page.LinkMark
-	}
-	switch last := len(w.marks) - 1; {
-	case state&(inPageLink|emphasised) == 0:
-		w.marking = false
-	case w.marking && w.marks[last].Kind == kind:
-		w.marks[last].End = end
-	default:
-		if w.marking = len(w.marks) < maxMarks; w.marking {
-			w.marks = append(w.marks, page.Mark{Start: start, End: end, Kind: kind})
-		}
 	}
 }

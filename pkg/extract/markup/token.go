@@ -42,7 +42,8 @@ const (
 // startsRawText reports whether what follows a start tag is not markup. A
 // self-closed title or style is taken for SVG's, which has no content.
 func (t *Token) startsRawText(syntax Syntax) bool {
-	return t.Is(rawText) && !(t.Closed && (syntax == XML || t.Atom == atom.Title || t.Atom == atom.Style))
+	empty := t.Closed && (syntax == XML || t.Atom == atom.Title || t.Atom == atom.Style)
+	return t.Is(rawText) && !empty
 }
 
 var cdataStart, cdataEnd = []byte("<![CDATA["), []byte("]]>")
