@@ -30,6 +30,7 @@ type Crawler struct {
 	log        *slog.Logger
 	finders    chan *extract.Finder // a few for all jobs, since each keeps large buffers
 	publishers chan struct{}
+	running    atomic.Int64
 }
 
 // New prepares a crawler. Close it when its jobs have returned.
@@ -38,7 +39,10 @@ func New(h *home.Home, s spool.Spool, log *slog.Logger) (*Crawler, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Crawler{s, client, log, make(chan *extract.Finder, runtime.GOMAXPROCS(0)+1), make(chan struct{}, maxPublishers)}
+	c := &Crawler{
+		spool: s, client: client, log: log,
+		finders: make(chan *extract.Finder, runtime.GOMAXPROCS(0)+1), publishers: make(chan struct{}, maxPublishers),
+	}
 	for range cap(c.finders) {
 		c.finders <- new(extract.Finder)
 	}
@@ -163,6 +167,8 @@ func (e ending) Error() string { return e.failure + e.cut }
 // part. If ctx ends first or this machine fails, Run publishes what it has and
 // gives the error; the job can then be opened again, and goes on from there.
 func (j *Job) Run(ctx context.Context) (spool.End, error) {
+	j.crawler.running.Add(1)
+	defer j.crawler.running.Add(-1)
 	limit := j.scope.Site.Settings.MaxTime
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)

@@ -18,6 +18,8 @@ const (
 	maxPartAge    = time.Minute
 	firstPartSize = 8 << 20
 	maxPartSize   = 32 << 20
+	// partSpacing, times the number of running jobs, is added to a part's age, so that thousands of jobs do not all write at once.
+	partSpacing = 15 * time.Millisecond
 )
 
 // parts cuts a crawl's records into dumps. The job's lock guards it.
@@ -69,12 +71,16 @@ func (j *Job) startParts(ctx context.Context, stop context.CancelCauseFunc) {
 	defer j.mu.Unlock()
 	p := &j.parts
 	p.ctx, p.stop, p.age, p.size = ctx, stop, firstPartAge, firstPartSize
-	p.timer = time.AfterFunc(p.age, func() {
+	p.timer = time.AfterFunc(j.partAge(), func() {
 		j.mu.Lock()
 		defer j.mu.Unlock()
 		p.due = true
 		j.cutIfDue()
 	})
+}
+
+func (j *Job) partAge() time.Duration {
+	return min(j.parts.age+time.Duration(j.crawler.running.Load())*partSpacing, maxPartAge)
 }
 
 func (j *Job) openPart() {
@@ -108,7 +114,7 @@ func (j *Job) cutIfDue() {
 		p.stop(p.err)
 	}
 	p.due, p.age, p.size = false, min(3*p.age, maxPartAge), min(3*p.size, maxPartSize)
-	p.timer.Reset(p.age)
+	p.timer.Reset(j.partAge())
 	j.show()
 }
 

@@ -14,7 +14,7 @@ const (
 	freeBody = 64 << 10
 	// bodyBudget is shared by all larger bodies in hand. One at a time may go
 	// beyond it, so that they cannot all be waiting for each other.
-	bodyBudget = 40 << 20
+	bodyBudget = 24 << 20
 	// trustedLength is how far a Content-Length is believed before bytes bear it out.
 	trustedLength = 512 << 10
 	smallestBody  = 16 << 10

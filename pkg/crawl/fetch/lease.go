@@ -20,7 +20,7 @@ const (
 // Elsewhere reports whether another process is using the plan's server. If none is, this one now is.
 func (c *Client) Elsewhere(ctx context.Context, plan Plan) (bool, error) {
 	s := c.enter(plan.Server)
-	defer s.leave()
+	defer s.leave(maxLinger)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.lease != nil {
@@ -33,7 +33,7 @@ func (c *Client) Elsewhere(ctx context.Context, plan Plan) (bool, error) {
 // Contested reports whether another process has lately asked for a server that this one is using.
 func (c *Client) Contested(name spool.Server) bool {
 	s := c.enter(name)
-	defer s.leave()
+	defer s.leave(maxLinger)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return time.Since(s.contested) < contestLife

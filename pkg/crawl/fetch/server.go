@@ -15,6 +15,8 @@ const (
 	maxWait = 10 * time.Minute
 	// linger is how long a server that nobody uses keeps its lease and connections.
 	linger = 100 * time.Millisecond
+	// It keeps them through its delay as well, if that is no longer than this.
+	maxLinger = time.Second
 )
 
 type pace struct {
@@ -73,7 +75,7 @@ func (c *Client) takeTurn(ctx context.Context, name spool.Server, p pace, key co
 	s := c.enter(name)
 	t := &turn{server: s, pace: p}
 	if err := s.await(ctx, t, key); err != nil {
-		s.leave()
+		s.leave(0)
 		return nil, err
 	}
 	if t.conn != nil && !t.conn.alive() {
@@ -180,19 +182,19 @@ func (t *turn) end(kept *conn, o outcome) {
 	case s.changed <- struct{}{}:
 	default:
 	}
-	s.leave()
+	s.leave(t.pace.delay)
 }
 
-func (s *server) leave() {
+func (s *server) leave(delay time.Duration) {
 	s.client.mu.Lock()
 	defer s.client.mu.Unlock()
 	if s.users--; s.users > 0 {
 		return
 	}
-	if s.timer == nil {
-		s.timer = time.AfterFunc(linger, s.retire)
+	if wait := linger + min(delay, maxLinger); s.timer == nil {
+		s.timer = time.AfterFunc(wait, s.retire)
 	} else {
-		s.timer.Reset(linger)
+		s.timer.Reset(wait)
 	}
 }
 
