@@ -38,7 +38,11 @@ type EntryLink struct {
 	Flags  page.LinkFlags
 }
 
-const entryFlags = shownFlags | page.NoIndex
+const (
+	entryFlags = shownFlags | page.NoIndex
+	// maxEntryLinks is above what a page can have; it bounds the memory that a peer's bytes can take.
+	maxEntryLinks = 1 << 20
+)
 
 // AppendHead adds the entry's outcome, flags, type, time and target.
 func (e *Entry) AppendHead(b []byte) []byte {
@@ -60,6 +64,9 @@ func (e *Entry) Decode(d *codec.Decoder) {
 	e.Type, e.Modified, e.Target = page.Type(d.Text()), d.Time(), Address(d.Text())
 	e.Text.Decode(d)
 	for e.Links = nil; d.Len() > 0; {
+		if len(e.Links) == maxEntryLinks {
+			d.Fail()
+		}
 		l := EntryLink{Target: Address(d.Text()), Text: d.Text()}
 		if flags := d.Fixed(1); flags != nil {
 			l.Flags = page.LinkFlags(flags[0])

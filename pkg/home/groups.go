@@ -21,9 +21,13 @@ func (g Groups) Select(lists ...string) (site.Selection, error) {
 	return picked, err
 }
 
+// SplitList gives the items of lists as Select reads them.
+func SplitList(lists ...string) []string {
+	return strings.FieldsFunc(strings.Join(lists, ","), func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
+}
+
 func (g Groups) expand(picked *site.Selection, lists, trail []string, done map[string]bool) error {
-	parts := func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }
-	for _, item := range strings.FieldsFunc(strings.Join(lists, ","), parts) {
+	for _, item := range SplitList(lists...) {
 		name := strings.ToLower(item)
 		members, isGroup := g.find(name)
 		switch {

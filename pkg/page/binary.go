@@ -65,6 +65,9 @@ func (t *Text) Append(b []byte) []byte {
 	return b
 }
 
+// maxRuns is above the sections or marks of any page or frameset; it bounds the memory that a peer's bytes can take.
+const maxRuns = 1 << 22
+
 // Decode reads what Append wrote; every offset that it accepts lies within the body.
 func (t *Text) Decode(d *codec.Decoder) {
 	*t = Text{Title: d.Text(), Description: d.Text(), Keywords: d.Text(), Language: Language(d.Text()), Body: d.Text()}
@@ -74,14 +77,14 @@ func (t *Text) Decode(d *codec.Decoder) {
 		at += d.UpTo(len(t.Body) - at)
 		return uint32(at)
 	}
-	if n := d.Count(); n > 0 {
+	if n := d.UpTo(min(d.Len(), maxRuns)); n > 0 {
 		t.Sections = make([]Section, n)
 	}
 	for i := range t.Sections {
 		t.Sections[i] = Section{Start: advance(), HeadingEnd: advance(), Level: uint8(d.UpTo(TermLevel)), Anchor: d.Text()}
 	}
 	at = 0
-	if n := d.Count(); n > 0 {
+	if n := d.UpTo(min(d.Len(), maxRuns)); n > 0 {
 		t.Marks = make([]Mark, n)
 	}
 	for i := range t.Marks {
