@@ -9,10 +9,10 @@ const chartBars, leastSlots = 40, 10
 
 // chart is a bar for each crawl, in percent of the plot.
 type chart struct {
-	Top, Half   int // pages at the top of the plot, and at its middle
-	Bars        []bar
-	First, Last catalog.CrawlCount
-	Incomplete  bool // some bar is
+	Top, Half       int // pages at the top of the plot, and at its middle
+	Bars            []bar
+	First, Last     catalog.CrawlCount
+	Partial, Failed bool // some crawl was
 }
 
 type bar struct {
@@ -35,7 +35,7 @@ func chartOf(history []catalog.CrawlCount) *chart {
 	for i, crawl := range history {
 		height := max(100*float64(crawl.Pages)/float64(c.Top), 1.5)
 		c.Bars = append(c.Bars, bar{crawl, slot * (float64(i) + 0.15), 100 - height, slot * 0.7, height})
-		c.Incomplete = c.Incomplete || !crawl.Complete
+		c.Partial, c.Failed = c.Partial || !crawl.Complete && !crawl.Failed, c.Failed || crawl.Failed
 	}
 	return c
 }

@@ -49,6 +49,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"roughly": meter.Roughly, "plain": program.Printable,
 		"number": number, "number64": humanize.Comma,
 		"count": count, "bytes": byteSize, "phrase": operate.Phrase, "short": short, "within": within, "sentence": sentence,
+		"label": label, "next": next, "clip": operate.Clip,
 	}).ParseFS(templateFiles, "templates/*.html"))
 })
 
@@ -74,6 +75,16 @@ func within(root, u site.URL) string {
 		return u.Target()
 	}
 	return short(u)
+}
+
+// label is the name of a state or a setting, as a heading.
+func label(name string) string { return sentence(strings.ReplaceAll(name, "-", " ")) }
+
+func next(s operate.Summary) string {
+	if !s.CrawledHere() {
+		return "none"
+	}
+	return s.Next()
 }
 
 // sentence gives a message a capital, unless it starts with an address.

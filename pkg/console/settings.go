@@ -29,8 +29,6 @@ type field struct {
 func (f field) Switch() bool { return f.Kind == site.SwitchOption }
 func (f field) List() bool   { return f.Kind == site.ListOption }
 
-func (f field) Label() string { return sentence(strings.ReplaceAll(string(f.Name), "-", " ")) }
-
 // form gives the form for a site's settings, with what the request's form holds, and the change that it asks for.
 func (c *Console) form(r *http.Request, current site.Settings, own site.Overrides) (form siteForm, change operate.Change) {
 	defaults := c.operator.Home.Settings.Site.Settings

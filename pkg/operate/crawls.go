@@ -98,6 +98,7 @@ type Backlog struct {
 // Queue is the files of one kind.
 type Queue struct {
 	Kind    spool.Kind
+	Name    string // of the files, for people
 	Program string // that takes them
 	Files   int
 }
@@ -105,8 +106,8 @@ type Queue struct {
 // Backlog counts the spool's files, and lists those that were set aside.
 func (o Operator) Backlog(ctx context.Context) (b Backlog, err error) {
 	b.Queues = []Queue{
-		{Kind: spool.Job, Program: "retrieve"}, {Kind: spool.Dump, Program: "parse"},
-		{Kind: spool.PartialUpdate, Program: "exchange merge"}, {Kind: spool.Update, Program: "update"},
+		{Kind: spool.Job, Name: "crawl jobs", Program: "retrieve"}, {Kind: spool.Dump, Name: "dumps", Program: "parse"},
+		{Kind: spool.PartialUpdate, Name: "partial updates", Program: "exchange merge"}, {Kind: spool.Update, Name: "updates", Program: "update"},
 	}
 	err = o.withSpool(ctx, func(s spool.Spool) error {
 		for i, queue := range b.Queues {

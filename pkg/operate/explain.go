@@ -3,6 +3,7 @@ package operate
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"webindex/pkg/catalog"
@@ -137,16 +138,24 @@ func (o Operator) explainOutside(ctx context.Context, roster *hostdb.Roster, e *
 
 // Fact is one line of an explanation.
 type Fact struct {
-	Label, Text string
-	URL         site.URL // that the text starts with, if any
+	Label string // "" where the last one goes on
+	Text  string
+	URL   site.URL // that the text starts with, if any
 }
 
 // Facts tells, in plain words, all that the explanation holds beyond its state and reason.
 func (e *Explanation) Facts() (facts []Fact) {
+	last := ""
 	add := func(when bool, label string, u site.URL, text string) {
-		if when {
-			facts = append(facts, Fact{label, text, u})
+		if !when {
+			return
 		}
+		if label == last {
+			label = ""
+		} else {
+			last = label
+		}
+		facts = append(facts, Fact{label, text, u})
 	}
 	for _, note := range e.Notes {
 		add(true, "note", "", note)
@@ -157,7 +166,7 @@ func (e *Explanation) Facts() (facts []Fact) {
 	add(!e.Fetched.IsZero(), "fetched", "", fmt.Sprintf("%s; the server answered %d", Moment(e.Fetched), e.Status))
 	add(e.Tried.After(e.Fetched), "last checked", "", Moment(e.Tried))
 	add(!e.Modified.IsZero(), "modified", "", e.Modified.Format(time.DateOnly))
-	add(e.Type != "", "type", "", string(e.Type))
+	add(e.Type != "", "type", "", strings.ToUpper(string(e.Type)))
 	add(e.Start, "found", "", "crawls start here")
 	add(e.Listed, "found", "", "a sitemap names it")
 	add(e.Depth > 0, "depth", "", program.Count(e.Depth, "link")+" from a start")

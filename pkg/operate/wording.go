@@ -20,10 +20,18 @@ func When(t time.Time) string {
 	case since.Abs() < 2*time.Second:
 		return "just now"
 	case since < 0:
-		return "in " + meter.Roughly(-since)
+		return "in " + span(-since)
 	default:
-		return meter.Roughly(since) + " ago"
+		return span(since) + " ago"
 	}
+}
+
+// span is meter.Roughly in whole minutes and hours.
+func span(d time.Duration) string {
+	if d >= 100*time.Minute {
+		d = d.Round(time.Hour)
+	}
+	return strings.Replace(meter.Roughly(d), ".0 ", " ", 1)
 }
 
 // Next says when the site is crawled next; a dash if it is not crawled here.
@@ -53,11 +61,20 @@ func LinkedBy(c hostdb.Candidate) string {
 	return fmt.Sprintf("linked by %s of %s", program.Count(c.Pages, "page"), program.Count(c.Sites, "site"))
 }
 
+// Clip shortens a link's text, which holds that of all a page's links to one URL.
+func Clip(text string) string {
+	const most = 50
+	if letters := []rune(text); len(letters) > most {
+		return string(letters[:most]) + "…"
+	}
+	return text
+}
+
 // Cite describes a link, for showing after the page that holds it.
 func Cite(c catalog.Citation) string {
 	var words []string
 	if c.Text != "" {
-		words = append(words, `"`+c.Text+`"`)
+		words = append(words, `"`+Clip(c.Text)+`"`)
 	}
 	if c.Redirect {
 		words = append(words, "(a redirect)")
