@@ -65,7 +65,7 @@ func (v *reviewer) show(c hostdb.Candidate) {
 	r.Printf("  common folder  %s", c.Folder)
 	r.Printf("  sample link    %s", c.Sample.URL)
 	if c.Sample.Text != "" {
-		r.Printf("  its text       %s", c.Sample.Text)
+		r.Printf("  its text       %s", operate.Clip(c.Sample.Text))
 	}
 	r.Printf("  on the page    %s", c.Sample.From)
 }

@@ -22,7 +22,7 @@ func (c *Console) onSite(v func(*http.Request, *operate.Details) (*screen, error
 		if err != nil {
 			return nil, errNoPage
 		}
-		details, err := c.operator.Show(r.Context(), operate.Target{IDs: []site.ID{site.ID(id)}})
+		details, err := c.operator.Show(r.Context(), operate.Target{ID: site.ID(id)})
 		if errors.Is(err, hostdb.ErrNoSite) {
 			return nil, errNoPage
 		} else if err != nil {
@@ -37,7 +37,7 @@ func (c *Console) onSite(v func(*http.Request, *operate.Details) (*screen, error
 	}
 }
 
-func only(d *operate.Details) operate.Target { return operate.Target{IDs: []site.ID{d.ID}} }
+func only(d *operate.Details) operate.Target { return operate.Target{ID: d.ID} }
 
 func sitePath(id site.ID) string { return fmt.Sprintf("sites/%d", id) }
 

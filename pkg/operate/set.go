@@ -15,7 +15,7 @@ import (
 // Target names the sites that an action is for. The zero value names none.
 type Target struct {
 	Sites   []string // SITE arguments, as typed
-	IDs     []site.ID
+	ID      site.ID
 	Domains []string // domains and groups, as typed; "all" is every site
 }
 
@@ -51,28 +51,37 @@ func (o Operator) edit(ctx context.Context, target Target, change func(*hostdb.H
 	return outcomes, err
 }
 
-func (o Operator) resolve(db *hostdb.Hosts, target Target) ([]*hostdb.Host, error) {
-	named := map[site.ID]bool{}
-	for _, id := range target.IDs {
-		named[id] = true
+// resolve gives the target's sites by id. It reads the whole list only if it must.
+func (o Operator) resolve(db *hostdb.Hosts, target Target) (hosts []*hostdb.Host, err error) {
+	if len(target.Domains) > 0 {
+		picked, err := o.selection(target.Domains)
+		if err == nil {
+			hosts, err = db.All()
+		}
+		if err != nil {
+			return nil, err
+		}
+		hosts = slices.DeleteFunc(hosts, func(h *hostdb.Host) bool { return h.Removing || !picked.Holds(h.Root) })
 	}
 	for _, typed := range target.Sites {
 		host, err := findSite(db, typed)
 		if err != nil {
 			return nil, err
 		}
-		named[host.ID] = true
+		hosts = append(hosts, host)
 	}
-	picked, err := o.Home.Settings.Groups.Select(target.Domains...)
-	if err != nil {
-		return nil, Mistake{err}
+	if target.ID != 0 {
+		if host, err := db.Get(target.ID); err != nil {
+			return nil, err
+		} else if host != nil {
+			hosts = append(hosts, host)
+		}
 	}
-	hosts, err := db.All()
-	hosts = slices.DeleteFunc(hosts, func(h *hostdb.Host) bool { return !named[h.ID] && (h.Removing || !picked.Holds(h.Root)) })
-	if err == nil && len(hosts) == 0 {
-		err = mistakef("%w %s; see the sites with: hostmanage list", hostdb.ErrNoSite, cmp.Or(strings.Join(target.Domains, ", "), "any more"))
+	if len(hosts) == 0 {
+		return nil, mistakef("%w %s; see the sites with: hostmanage list", hostdb.ErrNoSite, cmp.Or(strings.Join(target.Domains, ", "), "any more"))
 	}
-	return hosts, err
+	slices.SortFunc(hosts, func(a, b *hostdb.Host) int { return cmp.Compare(a.ID, b.ID) })
+	return slices.Compact(hosts), nil
 }
 
 func staying(host *hostdb.Host) error {
