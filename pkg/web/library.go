@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -134,4 +135,21 @@ func (l *Library) Bare(ctx context.Context, portal *Portal) error {
 		}
 		return errors.New("the catalog is empty; see how its sites are doing with: hostmanage list, and crawl them with: arcontrol")
 	})
+}
+
+// Withheld gives the root of a private site that holds this address or host and that the portal does not name, or "".
+func (l *Library) Withheld(ctx context.Context, portal *Portal, address string) (root site.URL) {
+	u, err := site.Parse(address)
+	if err != nil {
+		return ""
+	}
+	_ = l.consult(ctx, func(ctx context.Context, e *edition) error { // a hint that fails is only left out
+		owner, _, _ := e.Directory().Owner(u)
+		seen, err := e.overview(ctx, portal)
+		if found, _ := e.Site(owner.ID); err == nil && found.Settings.Private && !slices.Contains(seen.Sites, owner.Root) {
+			root = owner.Root
+		}
+		return err
+	})
+	return root
 }
