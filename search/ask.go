@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"time"
@@ -34,6 +35,11 @@ func ask(r *program.Run) error {
 	}
 	if err == nil && result.Total == 0 {
 		err = library.Bare(r.Context.Context, portal)
+		for _, address := range request.Sites {
+			if root := library.Withheld(r.Context.Context, portal, address); root != "" && err == nil {
+				fmt.Fprintf(os.Stderr, "search: %s is private; search a collection that names it, with --collection NAME\n", root)
+			}
+		}
 	}
 	switch {
 	case err != nil:

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"webindex/pkg/home"
@@ -76,11 +75,7 @@ func viewOf(c home.Collection, picked site.Selection) (*query.View, error) {
 		return nil, errors.New("sites picks no site; name some, or remove the line for every site that is not private")
 	}
 	for _, prefix := range slices.Sorted(maps.Keys(c.Boosts)) {
-		factor := c.Boosts[prefix]
-		if !(factor > 0) || math.IsInf(factor, 0) {
-			return nil, fmt.Errorf("the boost of %q must be a number above 0, like 2 or 0.5", prefix)
-		}
-		view.Boosts = append(view.Boosts, query.Boost{Prefix: prefix, Factor: factor})
+		view.Boosts = append(view.Boosts, query.Boost{Prefix: prefix, Factor: c.Boosts[prefix]})
 	}
 	for _, words := range slices.Sorted(maps.Keys(c.Pins)) {
 		pin := query.Pin{Query: words}

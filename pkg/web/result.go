@@ -84,7 +84,7 @@ func resultOf(text string, answer *query.Answer) *Result {
 			hit.Link += "#" + escapeAnchor(found.Anchor)
 		}
 		if !repeats(found.Section, found.Title) {
-			hit.Section, hit.Highlights.Section = found.Section, cut(found.Section, nil)
+			hit.Section, hit.Highlights.Section = found.Section, cut(found.Section, found.SectionHighlights)
 		}
 		result.Hits[i] = hit
 	}
