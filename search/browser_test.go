@@ -50,7 +50,7 @@ func withoutScripts(t *testing.T, in *installation, chromium *browser.Browser) {
 	tab.Type("#q", "highest"+kb.Enter)
 	tab.WaitText("#summary", "12 results")
 	tab.Click("a[rel=next]")
-	tab.WaitFor("document.querySelectorAll('.hit').length == 2")
+	tab.WaitFor("document.querySelectorAll('article').length == 2")
 
 	tab.Do(chromedp.SetValue(chromedp.CSS("#q"), "lighthuose"))
 	tab.Click("#search button")
@@ -61,7 +61,7 @@ func withoutScripts(t *testing.T, in *installation, chromium *browser.Browser) {
 	tab.Click("#search button")
 	tab.WaitText("#summary", "No results") // the filter stays
 	tab.Click(".active a")
-	tab.Click(".hit")
+	tab.Click(".section .hit")
 	tab.WaitFor(fmt.Sprintf("location.href == %q", in.expand("$docs/v2/lamp.html#spare-bulbs")))
 }
 

@@ -77,26 +77,33 @@ func (p *resultsPage) keepFilters(here place) {
 	p.Unfiltered = place{"prefix": here["prefix"]}.with("q", p.Query)
 }
 
-func filtersFor(seen *overview, hits []Hit, here place) []filter {
+func filtersFor(seen *overview, result *Result, here place) []filter {
 	var sites []site.URL
 	var types []page.Type
 	var languages []page.Language
-	for _, hit := range hits {
+	for _, hit := range result.Hits {
 		owner, _, _ := seen.sites.Owner(hit.URL)
 		sites, types, languages = append(sites, owner.Root), append(types, hit.Type), append(languages, hit.Language)
 	}
+	allShown := result.Total == len(result.Hits)
 	return slices.DeleteFunc([]filter{
-		offer(bySite, seen.Sites, sites, here), offer(byType, seen.Types, types, here), offer(byLanguage, seen.Languages, languages, here),
+		offer(bySite, seen.Sites, sites, allShown, here),
+		offer(byType, seen.Types, types, allShown, here),
+		offer(byLanguage, seen.Languages, languages, allShown, here),
 	}, func(f filter) bool { return f.Choices == nil })
 }
 
 // offer lists a filter's values. Where they are many, those in use and those of the hits come into plain sight.
-func offer[Value ~string](kind filterKind, values, ofHits []Value, here place) filter {
+func offer[Value ~string](kind filterKind, values, ofHits []Value, allShown bool, here place) filter {
+	inUse := here[kind.parameter]
+	unused := strings.Join(inUse, "") == ""
+	if allShown && unused { // any other value would find nothing
+		values = slices.DeleteFunc(slices.Clone(values), func(value Value) bool { return !slices.Contains(ofHits, value) })
+	}
 	if len(values) < 2 {
 		return filter{}
 	}
-	inUse := here[kind.parameter]
-	f := filter{Label: kind.label, Choices: []choice{{Label: kind.anyLabel, Link: here.with(kind.parameter), Chosen: strings.Join(inUse, "") == ""}}}
+	f := filter{Label: kind.label, Choices: []choice{{Label: kind.anyLabel, Link: here.with(kind.parameter), Chosen: unused}}}
 	for _, value := range values {
 		chosen := slices.Contains(inUse, string(value))
 		inSight := len(values) <= maxChoices || chosen || slices.Contains(ofHits, value) && len(f.Choices) <= maxChoices

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"webindex/pkg/query"
 	"webindex/pkg/site"
@@ -59,7 +60,7 @@ func (e *edition) overview(ctx context.Context, portal *Portal) (*overview, erro
 		if err != nil && !errors.Is(err, query.ErrNotFound) {
 			return nil, err
 		}
-		if start.Text != nil && start.Text.Title != "" {
+		if start.Text != nil && start.Text.Title != "" && !strings.HasSuffix(start.Text.Title, "/") { // a file listing is titled by its path
 			card.Label, card.Detail = start.Text.Title, card.Label
 		}
 		o.featured = append(o.featured, card)

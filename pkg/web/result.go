@@ -83,7 +83,7 @@ func resultOf(text string, answer *query.Answer) *Result {
 		if found.Anchor != "" {
 			hit.Link += "#" + escapeAnchor(found.Anchor)
 		}
-		if !repeats(found.Section, found.Title) {
+		if (found.Anchor != "" || len(found.SectionHighlights) > 0) && !repeats(found.Section, found.Title) {
 			hit.Section, hit.Highlights.Section = found.Section, cut(found.Section, found.SectionHighlights)
 		}
 		result.Hits[i] = hit
@@ -110,9 +110,14 @@ func cut(text string, matches []query.Range) []Piece {
 			pieces, done = append(pieces, Piece{text[done:end], match}), end
 		}
 	}
-	for _, match := range matches {
-		add(match.Start, false)
-		add(match.End, true)
+	for i, match := range matches {
+		if i == 0 || text[matches[i-1].End:match.Start] != " " {
+			add(match.Start, false)
+		}
+		// Words that follow each other make one piece.
+		if i+1 == len(matches) || text[match.End:matches[i+1].Start] != " " {
+			add(match.End, true)
+		}
 	}
 	add(len(text), false)
 	return pieces

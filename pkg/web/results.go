@@ -99,7 +99,7 @@ func (f *front) serveResults(w http.ResponseWriter, r *http.Request) {
 	default:
 		p.show(result, here)
 		if len(p.Hits) > 0 || len(p.Active) > 0 {
-			p.Filters = filtersFor(seen, result.Hits, here)
+			p.Filters = filtersFor(seen, result, here)
 		}
 		if !request.Prefix && !refines(r, request.Text) {
 			f.count(request, result)
