@@ -85,7 +85,7 @@ func (p *printer) hit(hit web.Hit) {
 	}
 	p.endLine()
 	p.line(address, hit.Link)
-	if hit.Excerpt != "" {
+	if len(hit.Highlights.Excerpt) > 0 {
 		p.pieces(plain, hit.Highlights.Excerpt)
 		p.endLine()
 	}

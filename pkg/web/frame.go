@@ -38,10 +38,9 @@ func (f *front) frame(title string) frame { return frame{look: f.look, Name: f.N
 
 func templateFunctions() template.FuncMap {
 	return template.FuncMap{
-		"count":     Count,
-		"direction": directionOf,
-		"upper":     func(t page.Type) string { return strings.ToUpper(string(t)) },
-		"trail":     func(address string) string { return strings.ReplaceAll(address, "/", " › ") },
+		"count": Count,
+		"upper": func(t page.Type) string { return strings.ToUpper(string(t)) },
+		"trail": func(address string) string { return strings.ReplaceAll(address, "/", " › ") },
 	}
 }
 

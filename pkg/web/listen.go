@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
+	"log"
 	"net"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -62,7 +63,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	defer s.flushCounts()
 	s.loopback = listener.Addr().(*net.TCPAddr).IP.IsLoopback()
 	server := &http.Server{
-		Handler: s, MaxHeaderBytes: maxHeaderSize, ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+		Handler: s, MaxHeaderBytes: maxHeaderSize, ErrorLog: log.New(warnings(s.warn), "", 0),
 		ReadTimeout: readPatience, WriteTimeout: s.settings.Timeout.Std() + writePatience, IdleTimeout: idlePatience,
 	}
 	failed := make(chan error, 1)
@@ -95,6 +96,14 @@ func (s *Server) flushCounts() {
 	if err := s.counter.Flush(ctx, time.Now()); err != nil {
 		s.warn(fmt.Errorf("query counts were lost (count-queries = false turns them off): %w", err))
 	}
+}
+
+// warnings takes what net/http would log, such as that it has run out of file handles.
+type warnings func(error)
+
+func (warn warnings) Write(line []byte) (int, error) {
+	warn(errors.New(strings.TrimSpace(string(line))))
+	return len(line), nil
 }
 
 // sparingly passes on at most a few warnings an hour, so that a lasting fault does not flood the log.

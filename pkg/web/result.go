@@ -49,7 +49,7 @@ type Hit struct {
 type Highlights struct {
 	Title   []Piece `json:"title"`
 	Section []Piece `json:"section,omitempty"`
-	Excerpt []Piece `json:"excerpt,omitempty"`
+	Excerpt []Piece `json:"excerpt,omitempty"` // less a start that repeats Section
 }
 
 // Piece is a run of text that either matches the query or does not.
@@ -85,6 +85,7 @@ func resultOf(text string, answer *query.Answer) *Result {
 		}
 		if (found.Anchor != "" || len(found.SectionHighlights) > 0) && !repeats(found.Section, found.Title) {
 			hit.Section, hit.Highlights.Section = found.Section, cut(found.Section, found.SectionHighlights)
+			hit.Highlights.Excerpt = skip(hit.Highlights.Excerpt, echo(found.Section, found.Excerpt))
 		}
 		result.Hits[i] = hit
 	}
@@ -100,6 +101,27 @@ func repeats(heading, title string) bool {
 	}
 	heading, title = bare(heading), bare(title)
 	return heading == "" || strings.HasPrefix(title+" ", heading+" ") || strings.HasSuffix(title, " "+heading)
+}
+
+// echo is the length of the heading, with or without its number, where the excerpt starts with it; else 0.
+func echo(heading, excerpt string) int {
+	for _, said := range []string{heading, strings.TrimLeft(heading, "0123456789. \u00a0")} {
+		if said != "" && strings.HasPrefix(excerpt, said+" ") {
+			return len(said) + 1
+		}
+	}
+	return 0
+}
+
+// skip drops the first n bytes of the pieces.
+func skip(pieces []Piece, n int) []Piece {
+	for ; len(pieces) > 0 && n >= len(pieces[0].Text); pieces = pieces[1:] {
+		n -= len(pieces[0].Text)
+	}
+	if len(pieces) > 0 {
+		pieces[0].Text = pieces[0].Text[n:]
+	}
+	return pieces
 }
 
 func cut(text string, matches []query.Range) []Piece {
@@ -139,7 +161,7 @@ func directionOf(text string) Direction {
 	for _, r := range text {
 		if unicode.IsLetter(r) {
 			letters++
-			if r >= '\u0590' && unicode.In(r, unicode.Arabic, unicode.Hebrew, unicode.Syriac, unicode.Thaana, unicode.Nko, unicode.Adlam) {
+			if isRightToLeft(r) {
 				rightToLeft++
 			}
 		}
@@ -148,6 +170,18 @@ func directionOf(text string) Direction {
 		return RightToLeft
 	}
 	return LeftToRight
+}
+
+func isRightToLeft(r rune) bool {
+	return r >= '\u0590' && unicode.In(r, unicode.Arabic, unicode.Hebrew, unicode.Syriac, unicode.Thaana, unicode.Nko, unicode.Adlam)
+}
+
+// DirectionOf is that of the hit's title or section, which may be left untranslated, or be mostly names.
+func (h Hit) DirectionOf(heading string) Direction {
+	if h.Direction == RightToLeft && strings.ContainsFunc(heading, isRightToLeft) {
+		return RightToLeft
+	}
+	return directionOf(heading)
 }
 
 // unfinished reports whether the query's last word was only ever found as the start of longer ones.
