@@ -28,14 +28,15 @@ func (b *bench) timeConsole(c *catalogued) error {
 		return err
 	}
 	defer console.Stop()
-	entry, err := console.printedLink()
+	entry, err := console.openPrintedLink()
 	if err != nil {
 		return err
 	}
-	if _, _, err := console.get(entry.RequestURI()); err != nil {
-		return err
+	// kindOfPage is a URL's path below the first page without its numbers, and its query without the values.
+	kindOfPage := func(u *url.URL) string {
+		path := numbers.ReplaceAllString(strings.TrimPrefix(u.Path, entry.Path), "N")
+		return strings.TrimSuffix("/"+path+"?"+strings.Join(slices.Sorted(maps.Keys(u.Query())), "&"), "?")
 	}
-	entry.RawQuery = ""
 	queue, seen := []*url.URL{entry}, map[string]bool{kindOfPage(entry): true}
 	for i := 0; i < min(len(queue), mostConsolePages); i++ {
 		var body []byte
@@ -49,7 +50,7 @@ func (b *bench) timeConsole(c *catalogued) error {
 			return err
 		}
 		for _, anchor := range anchors.FindAllSubmatch(body, -1) {
-			link, err := queue[i].Parse(html.UnescapeString(string(anchor[1])))
+			link, err := entry.Parse(html.UnescapeString(string(anchor[1])))
 			if err == nil && link.Host == entry.Host && !seen[kindOfPage(link)] {
 				queue, seen[kindOfPage(link)] = append(queue, link), true
 			}
@@ -61,17 +62,17 @@ func (b *bench) timeConsole(c *catalogued) error {
 	return nil
 }
 
-// kindOfPage is a URL's path without its numbers, and its query without the values.
-func kindOfPage(u *url.URL) string {
-	return strings.TrimSuffix(numbers.ReplaceAllString(u.Path, "N")+"?"+strings.Join(slices.Sorted(maps.Keys(u.Query())), "&"), "?")
-}
-
-// printedLink waits for the server to print its address, which has the token.
-func (s *server) printedLink() (*url.URL, error) {
+// openPrintedLink follows the link that the server prints, which has the token, and gives
+// the address where that ends. The links of every page are relative to it.
+func (s *server) openPrintedLink() (*url.URL, error) {
 	link := regexp.MustCompile(regexp.QuoteMeta(s.url) + `\S*`)
 	for range 100 {
 		if printed := link.FindString(s.Output()); printed != "" {
-			return url.Parse(printed)
+			response, err := s.client.Get(printed)
+			if err != nil {
+				return nil, err
+			}
+			return response.Request.URL, response.Body.Close()
 		}
 		time.Sleep(50 * time.Millisecond)
 	}

@@ -17,7 +17,7 @@ const (
 	Common  Kind = "very common words" // two or three of the hundred commonest
 	Prefix  Kind = "prefixes"          // a word, and the start of another
 	Typos   Kind = "typos"
-	OnSite  Kind = "site:"
+	OnSite  Kind = "words on one site"
 )
 
 // Kinds lists them all.
