@@ -73,7 +73,7 @@ type finding struct {
 // reason tells in plain words why a node is in its state, and what is about to change.
 func (g *graph) reason(n *node) string {
 	text := g.tell(n, n.finding, n.current())
-	if n.failing != 0 && n.finding.cause != notAnswering && n.latest.outcome != page.Failed {
+	if n.inGrace() && n.current().outcome != 0 {
 		text += fmt.Sprintf("; it has not answered since %s (%s), so this stands", unixTime(n.failing).Format(time.DateOnly), n.failure)
 	}
 	switch {

@@ -113,7 +113,7 @@ func (g *generated) draw(t *rapid.T, isStart bool) resource {
 func (f *fed) live(request retrieve.Request) {
 	log := slog.New(slog.DiscardHandler)
 	request.Force = true
-	crawler := &retrieve.Stage{Home: f.home, Log: log, Request: request, Problem: f.problem, Ended: func(retrieve.Crawled) {}}
+	crawler := &retrieve.Stage{Home: f.home, Spool: f.spool, Log: log, Request: request, Problem: f.problem, Ended: func(retrieve.Crawled) {}}
 	f.must(crawler.Run(ctx))
 	parser := parse.New(f.home, f.spool, log, func(err error) { f.Error(err) })
 	_, err := parser.Pass(ctx, true)
@@ -191,7 +191,7 @@ func TestHistoryLeavesNoTrace(outer *testing.T) {
 			old.update()
 		}
 		for _, path := range g.paths {
-			if g.resources[path].Status == http.StatusInternalServerError {
+			if res := g.resources[path]; res.Status == http.StatusInternalServerError || res.Location == path { // outages get a grace
 				g.set(path, resource{Status: http.StatusGone})
 			}
 		}
@@ -203,9 +203,13 @@ func TestHistoryLeavesNoTrace(outer *testing.T) {
 		fresh.live(retrieve.Request{})
 		fresh.update()
 		if got, want := old.searchable(), fresh.searchable(); !slices.Equal(got, want) {
-			t.Fatalf("after a history:\n%s\n\nat a first crawl:\n%s\n\n%v\n%v", strings.Join(got, "\n"), strings.Join(want, "\n"), old.pages(), fresh.pages())
+			t.Fatalf("only after a history: %v\n%v\nonly at a first crawl: %v\n%v", without(got, want), without(old.pages(), fresh.pages()), without(want, got), without(fresh.pages(), old.pages()))
 		}
 	})
+}
+
+func without[T comparable](all, others []T) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(each T) bool { return slices.Contains(others, each) })
 }
 
 // edit changes a page, robots.txt, the sitemap or the site's exclusions.
