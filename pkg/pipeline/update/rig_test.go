@@ -65,13 +65,17 @@ func (r *rig) stage() *update.Stage {
 
 func (r *rig) problem(err error) { r.problems = append(r.problems, err.Error()) }
 
-// update runs the stage, and checks the whole catalog.
-func (r *rig) update() {
-	r.Helper()
+func (r *rig) pass() {
 	stage := r.stage()
 	_, err := stage.Pass(ctx, true)
 	r.must(err)
 	r.must(stage.Close())
+}
+
+// update runs the stage, and checks the whole catalog.
+func (r *rig) update() {
+	r.Helper()
+	r.pass()
 	if s, err := catalog.Open(r.home); err == nil {
 		defer s.Close()
 		r.must(s.Check(ctx))
