@@ -54,7 +54,7 @@ func dump(r *program.Run, snapshot *catalog.Snapshot) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	for _, s := range sites {
-		for c, err := range snapshot.Contents(s.ID, nil) {
+		for c, err := range snapshot.Contents(s.ID) {
 			if err := cmp.Or(err, r.Context.Context.Err()); err != nil {
 				return err
 			}

@@ -82,7 +82,7 @@ func (e *editor) take(r *run, reading uint64, record *page.Record, text *page.Te
 		return true
 	}
 	if n.failing != 0 {
-		n.failing, n.failure, n.dirty = 0, "", true
+		n.recover()
 		e.touch()
 	}
 	if record.Status == http.StatusNotFound {
@@ -100,18 +100,20 @@ func (e *editor) take(r *run, reading uint64, record *page.Record, text *page.Te
 func (e *editor) fail(n *node, at time.Time, reason string) {
 	now := max(at.Unix(), 1)
 	if n.failing == 0 || n.failing > now { // the latter: the clock was set back
-		n.failing = now
+		n.change(func(r *rare) { r.failing = now })
 		e.touch()
 	}
-	n.failure, n.dirty = reason, true
+	n.change(func(r *rare) { r.failure = reason })
 	switch {
 	case time.Duration(now-n.failing)*time.Second >= grace:
 		record := &page.Record{Outcome: page.Failed, At: at}
 		e.replace(n, e.newVersion(record, nil, 0), record, nil)
 	case !n.latest.answered() && n.prior == nil && n.latest.outcome != page.Listing:
-		n.latest = version{}
+		n.latest, n.dirty = version{}, true
 	}
 }
+
+func (n *node) recover() { n.change(func(r *rare) { r.failing, r.failure = 0, "" }) }
 
 // confirm handles word that a page is as it was.
 func (e *editor) confirm(r *run, n *node, record *page.Record) {
@@ -179,7 +181,7 @@ func (e *editor) replace(n *node, v version, record *page.Record, text *page.Tex
 	case v.explicit() || e.site.Received:
 		e.unprotect(n)
 	case !same && n.prior == nil && n.has(establishedMark):
-		n.prior = new(old)
+		n.change(func(r *rare) { r.prior = new(old) })
 	}
 	if v.target != "" {
 		v.target = e.node(v.target).address

@@ -22,7 +22,6 @@ type Content struct {
 	Type     page.Type
 	Flags    page.Flags // only NoSnippet and Adult
 	Modified time.Time
-	Digest   [16]byte   // of the text and links; the same for the same, wherever and however they were stored
 	Text     *page.Text // empty for a file
 	Links    []page.Link
 }
@@ -54,8 +53,7 @@ func (s *Snapshot) Content(u site.URL) (*Content, error) {
 }
 
 // Contents gives a site's searchable pages and files with their text and links, by URL.
-// With only, it gives just those whose URL and digest pass.
-func (s *Snapshot) Contents(id site.ID, only func(u site.URL, digest [16]byte) bool) iter.Seq2[*Content, error] {
+func (s *Snapshot) Contents(id site.ID) iter.Seq2[*Content, error] {
 	return func(yield func(*Content, error) bool) {
 		g, err := s.graph(id)
 		if err != nil {
@@ -63,9 +61,6 @@ func (s *Snapshot) Contents(id site.ID, only func(u site.URL, digest [16]byte) b
 			return
 		}
 		for _, n := range g.sorted(func(n *node) bool { return n.shown != 0 }) {
-			if only != nil && !only(g.url(n.address), n.digest) {
-				continue
-			}
 			source := g.source(n)
 			c, err := s.content(id, g.Scope.Site.Root, n, source)
 			var links []link
@@ -87,7 +82,7 @@ func (s *Snapshot) content(id site.ID, root site.URL, n, source *node) (*Content
 	record := source.current().fetched()
 	return &Content{
 		Site: id, URL: n.address.url(root), State: n.finding.cause.state(),
-		Type: record.Type, Flags: record.Flags & shownFlags, Modified: record.Modified, Digest: n.digest, Text: text,
+		Type: record.Type, Flags: record.Flags & shownFlags, Modified: record.Modified, Text: text,
 	}, err
 }
 

@@ -3,11 +3,10 @@ package catalog
 import (
 	"cmp"
 	"encoding/json"
+	"hash/maphash"
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/zeebo/xxh3"
 
 	"webindex/pkg/codec"
 	"webindex/pkg/hostdb"
@@ -52,7 +51,7 @@ func (e *editor) node(a address) *node {
 	if n := e.find(a); n != nil {
 		return n
 	}
-	n := &node{address: address(strings.Clone(string(a))), dirty: true, number: number(len(e.nodes))}
+	n := &node{address: address(strings.Clone(string(a))), rare: &ordinary, dirty: true, number: number(len(e.nodes))}
 	_, n.place, _ = e.placer.Place(e.url(a))
 	if last := len(e.freeNumbers) - 1; last >= 0 {
 		n.number, e.freeNumbers = e.freeNumbers[last], e.freeNumbers[:last]
@@ -111,14 +110,14 @@ func (e *editor) retire(n *node, old *version) {
 
 func (e *editor) dropPrior(n *node) {
 	if old := n.prior; old != nil {
-		n.prior = nil
+		n.change(func(r *rare) { r.prior = nil })
 		e.retire(n, old)
 	}
 }
 
 func (e *editor) dropMade(n *node) {
 	if old := n.made; old != 0 {
-		n.made, n.recipe, n.dirty = 0, 0, true
+		n.change(func(r *rare) { r.made, r.recipe = 0, 0 })
 		e.release(n, old)
 	}
 }
@@ -141,7 +140,8 @@ func (e *editor) empty(n *node) {
 	e.unprotect(n)
 	e.dropMade(n)
 	if old := n.latest; old.outcome != 0 || n.failing != 0 {
-		n.latest, n.failing, n.failure = version{}, 0, ""
+		n.latest = version{}
+		n.recover()
 		e.retire(n, &old)
 	}
 }
@@ -172,6 +172,9 @@ func (e *editor) storeLinks(n *node, v *version, links []page.Link) {
 	e.w.set(e.linksKey(n, v), value)
 }
 
+// anchorSeed keeps a site from choosing links whose hashes collide.
+var anchorSeed = maphash.MakeSeed()
+
 func (e *editor) indexAnchors() {
 	if e.anchorAt != nil {
 		return
@@ -184,18 +187,16 @@ func (e *editor) indexAnchors() {
 			continue
 		}
 		e.buffer = spellLink(e.buffer[:0], e.nodes[a.target].address, a.text, a.flags)
-		e.anchorAt[xxh3.Hash(e.buffer)] = int32(i)
+		e.anchorAt[maphash.Bytes(anchorSeed, e.buffer)] = int32(i)
 	}
 }
 
 func (e *editor) intern(l page.Link) link {
 	target := e.address(l.URL)
 	e.buffer = spellLink(e.buffer[:0], target, l.Text, l.Flags)
-	hash := xxh3.Hash(e.buffer)
+	hash := maphash.Bytes(anchorSeed, e.buffer)
 	if at, known := e.anchorAt[hash]; known {
-		if a := e.anchors[at]; a.text == l.Text && a.flags == l.Flags && e.nodes[a.target].address == target {
-			return link{a, int(at)}
-		}
+		return link{e.anchors[at], int(at)}
 	}
 	a, at := anchor{e.node(target).number, l.Flags, l.Text}, len(e.anchors)
 	if last := len(e.freeAnchors) - 1; last >= 0 {

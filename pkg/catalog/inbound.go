@@ -57,7 +57,7 @@ func (e *editor) setInbound(n *node, value []byte) {
 	u := e.url(n.address)
 	// Twins of one outside URL are nodes of their own, so the node's number keeps their keys apart.
 	key := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(append(inboundPrefix(u), 0), uint32(e.id)), uint32(n.number))
-	if n.inbound, n.dirty = hash, true; value == nil {
+	if n.change(func(r *rare) { r.inbound = hash }); value == nil {
 		e.w.delete(key)
 	} else {
 		e.w.set(key, value)
@@ -125,8 +125,8 @@ func (in *inbound) present(n *node, root site.URL) {
 
 func (in *inbound) gather(n *node, root site.URL) (texts []index.LinkText, endorsers int) {
 	said := map[site.ID][]string{}
-	for _, a := range append([]address{n.address}, n.aliases...) {
-		prefix := append(inboundPrefix(a.url(root)), 0)
+	for line := range strings.Lines(n.aliases + string(n.address)) {
+		prefix := append(inboundPrefix(address(strings.TrimSuffix(line, "\n")).url(root)), 0)
 		for ok := in.keys.SeekGE(prefix); ok && bytes.HasPrefix(in.keys.Key(), prefix); ok = in.keys.Next() {
 			from, d := linkingSite(in.keys.Key()), codec.NewDecoder(in.keys.Value())
 			if d.UpTo(1) == 1 {

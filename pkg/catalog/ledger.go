@@ -32,8 +32,7 @@ type ledger struct {
 	// Signed is the origin's revision, once a peer has sent the site.
 	Signed []byte `json:"signed,omitempty"`
 
-	// Digest sums up the searchable URLs, text and links; Linkage all that link text and importance come from.
-	Digest  uint64 `json:"digest,omitempty"`
+	// Linkage is a hash of all that link text and importance come from.
 	Linkage uint64 `json:"linkage,omitempty"`
 }
 

@@ -1,13 +1,13 @@
 package catalog
 
-// A node's value is its fields in the order of their declaration, from number
-// on, with the prior version behind a 0 or a 1. A version with no outcome is
-// that 0 alone; a digest is 16 bytes behind a 1, or a 0 for none.
+// A node's value is its fields in the order of their declaration, from place on
+// but with its number first, and without tried and crawl. Its rare fields, a
+// prior version and a 16-byte digest each stand behind a 1, or are a 0 for
+// none. A version with no outcome is that 0 alone.
 
 import (
 	"crypto/sha256"
 	"math"
-	"slices"
 	"time"
 
 	"webindex/pkg/codec"
@@ -65,38 +65,53 @@ const (
 type node struct {
 	address address
 	dirty   bool
-	crawl   uint32 // the last that tried it; see visits.go
-	tried   int64  // when, in Unix seconds
-
-	number number
-	place  site.Placement
-	marks  marks
-	// failing is since when it has not answered, and failure how.
-	failing int64
-	failure string
+	place   site.Placement
+	marks   marks
+	number  number
 	latest  version
-	// prior is the version that was established, while a crawl or a hold may yet go back to it.
-	prior *version
-	derived
-	given   digest    // the hash of a peer's entry; it outlasts a block
-	aliases []address // whose links count for this page
+	tried   int64  // when a crawl last came to it, in Unix seconds; see visits.go
+	crawl   uint32 // which
+
+	depth uint32 // 1 for a start; strayDepth; or 0 where nothing leads
+	// shown is the entry that queries find: a version's, or made.
+	shown      entry
+	importance uint32 // see importanceOf
+	finding    finding
+	*rare
 }
 
-// derived is what settling a site works out for a node.
-type derived struct {
-	finding finding
+// rare is what few nodes have; the others share ordinary. Only node.change may write to it.
+type rare struct {
+	// failing is since when the URL has not answered, and failure how.
+	failing int64
+	failure string
+	// prior is the version that was established, while a crawl or a hold may yet go back to it.
+	prior   *version
 	leaving finding // what is waiting for a crawl's end or a hold's, if anything
-	depth   uint32  // 1 for a start; strayDepth; or 0 where nothing leads
-	// shown is the entry that queries find: a version's, or made.
-	shown entry
 	// made holds text that is not the URL's own: a temporary redirect's, a frameset's, or none for a file.
-	made   entry
-	recipe uint64
+	made     entry
+	orphaned uint32 // the day, in Unix time, since which nothing has led here or been kept of it
+	recipe   uint64 // a hash of what made was made from
 	// inbound is a hash of the value of an outside URL's inbound key, or 0 if it has none.
-	inbound    uint64
-	orphaned   uint32 // the day, in Unix time, since which nothing has led here or been kept of it
-	importance uint32 // see importanceOf
-	digest     digest // of the shown text and its links
+	inbound uint64
+	given   digest // the hash of a peer's entry; it outlasts a block
+	aliases string // the addresses whose links count for this page, a line each
+}
+
+var ordinary rare
+
+func (n *node) change(edit func(*rare)) {
+	r := *n.rare
+	if edit(&r); r != *n.rare {
+		n.rare, n.dirty = share(r), true
+	}
+}
+
+func share(r rare) *rare {
+	if r == ordinary {
+		return &ordinary
+	}
+	return new(r)
 }
 
 // strayDepth is that of a node that is kept, or linked from one that is, though no start or sitemap leads to it.
@@ -160,47 +175,47 @@ func unixTime(seconds int64) time.Time {
 
 func (n *node) append(b []byte) []byte {
 	b = codec.AppendUint(codec.AppendUint(codec.AppendUint(b, n.number), n.place), n.marks)
-	b = codec.AppendUint(b, uint64(n.failing))
-	b = append(n.latest.append(codec.AppendString(b, n.failure)), bit(n.prior != nil))
+	b = codec.AppendUint(codec.AppendUint(codec.AppendUint(n.latest.append(b), n.depth), n.shown), n.importance)
+	if b = append(n.finding.append(b), bit(n.rare != &ordinary)); n.rare == &ordinary {
+		return b
+	}
+	b = append(codec.AppendString(codec.AppendUint(b, uint64(n.failing)), n.failure), bit(n.prior != nil))
 	if n.prior != nil {
 		b = n.prior.append(b)
 	}
-	for _, f := range [...]finding{n.finding, n.leaving} {
-		b = codec.AppendString(codec.AppendUint(b, f.cause), f.other)
-	}
-	b = codec.AppendUint(codec.AppendUint(codec.AppendUint(codec.AppendUint(b, n.depth), n.shown), n.made), n.recipe)
-	b = codec.AppendUint(codec.AppendUint(codec.AppendUint(b, n.inbound), n.orphaned), n.importance)
-	b = codec.AppendUint(n.given.append(n.digest.append(b)), len(n.aliases))
-	for _, alias := range n.aliases {
-		b = codec.AppendString(b, alias)
-	}
-	return b
+	b = codec.AppendUint(codec.AppendUint(n.leaving.append(b), n.made), n.orphaned)
+	b = codec.AppendUint(codec.AppendUint(b, n.recipe), n.inbound)
+	return codec.AppendString(n.given.append(b), n.aliases)
 }
 
 func (n *node) decode(key, value []byte) error {
 	d := codec.NewDecoder(value)
 	n.address = address(key)
 	n.number, n.place, n.marks = number(d.UpTo(maxNumber)), site.Placement(d.UpTo(int(site.Blocked))), marks(d.UpTo(math.MaxUint8))
-	n.failing, n.failure = int64(d.Uint()), d.Text()
 	n.latest.decode(d)
+	n.depth, n.shown, n.importance, n.finding = uint32(d.Uint()), entry(d.Uint()), uint32(d.Uint()), decodeFinding(d)
+	var r rare
 	if d.UpTo(1) == 1 {
-		n.prior = new(version)
-		n.prior.decode(d)
+		if r.failing, r.failure = int64(d.Uint()), d.Text(); d.UpTo(1) == 1 {
+			r.prior = new(version)
+			r.prior.decode(d)
+		}
+		r.leaving, r.made, r.orphaned, r.recipe, r.inbound = decodeFinding(d), entry(d.Uint()), uint32(d.Uint()), d.Uint(), d.Uint()
+		r.given.decode(d)
+		r.aliases = d.Text()
 	}
-	for _, f := range [...]*finding{&n.finding, &n.leaving} {
-		*f = finding{cause(d.UpTo(len(causeStates) - 1)), address(d.Bytes())}
-	}
-	n.depth, n.shown, n.made, n.recipe = uint32(d.Uint()), entry(d.Uint()), entry(d.Uint()), d.Uint()
-	n.inbound, n.orphaned, n.importance = d.Uint(), uint32(d.Uint()), uint32(d.Uint())
-	n.digest.decode(d)
-	n.given.decode(d)
-	for range d.Count() {
-		n.aliases = append(n.aliases, address(d.Bytes()))
-	}
-	if n.number == 0 || len(key) == 0 || slices.Contains(n.aliases, "") {
+	if n.rare = share(r); n.number == 0 || len(key) == 0 {
 		d.Fail()
 	}
 	return d.Err()
+}
+
+func (f finding) append(b []byte) []byte {
+	return codec.AppendString(codec.AppendUint(b, f.cause), f.other)
+}
+
+func decodeFinding(d *codec.Decoder) finding {
+	return finding{cause(d.UpTo(len(causeStates) - 1)), address(d.Bytes())}
 }
 
 func (v *version) append(b []byte) []byte {

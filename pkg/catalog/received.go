@@ -74,7 +74,7 @@ func (e *editor) welcome(header spool.Header) {
 // receive stores an entry as it is given. Of one that is not this site's to keep, only the hash stays.
 func (e *editor) receive(r *run, record *page.Record, text *page.Text) {
 	n := e.node(e.address(record.URL))
-	n.given, n.dirty = digest(LineOf(record).Hash), true
+	n.change(func(r *rare) { r.given = digest(LineOf(record).Hash) })
 	if n.place == site.Inside && record.Outcome != page.Gone && record.Outcome != page.Skipped {
 		e.take(r, 0, record, text)
 	} else {
@@ -85,7 +85,7 @@ func (e *editor) receive(r *run, record *page.Record, text *page.Text) {
 // takeOver makes a received site's pages its own, with all the protection that crawled ones have.
 func (e *editor) takeOver() {
 	for n := range e.all() {
-		n.given, n.dirty = digest{}, true
+		n.change(func(r *rare) { r.given = digest{} })
 		n.mark(establishedMark, n.shown != 0)
 		n.mark(countedMark, n.finding.cause.indexed())
 	}

@@ -97,8 +97,13 @@ func (e *editor) listAliases(credit []number, altered []bool) {
 	for n := range e.all() {
 		list := aliases[n.number]
 		slices.SortFunc(list, shorter)
-		if list = list[:min(len(list), maxAliases)]; !slices.Equal(list, n.aliases) {
-			n.aliases, n.dirty, altered[n.number] = slices.Clone(list), true, true
+		var lines []byte
+		for _, alias := range list[:min(len(list), maxAliases)] {
+			lines = append(append(lines, alias...), '\n')
+		}
+		if string(lines) != n.aliases {
+			n.change(func(r *rare) { r.aliases = string(lines) })
+			altered[n.number] = true
 		}
 	}
 }
@@ -130,7 +135,7 @@ func (e *editor) collect(l *labels) {
 		if since != 0 && (n.finding.cause == offSite || today > since+memoryDays) {
 			e.forget(n)
 		} else if since != n.orphaned {
-			n.orphaned, n.dirty = since, true
+			n.change(func(r *rare) { r.orphaned = since })
 		}
 	}
 }

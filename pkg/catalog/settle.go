@@ -17,12 +17,15 @@ func (e *editor) settle(j *judgement) {
 	if e.loadEdges(); e.w.failed() {
 		return
 	}
+	if len(e.anchorAt) > maxLoaded {
+		e.anchorAt = nil // settling a large site needs the room
+	}
 	s := e.survey(j)
 	staying := e.judge(j, s)
 	calm := j.complete && len(staying) == 0
 	altered := make([]bool, len(e.nodes)) // the index must hear of these
 	for n := range e.all() {
-		was := n.derived
+		was := *n
 		if leaving, stays := staying[n]; stays {
 			n.keep(leaving, s.depth[n.number])
 		} else {
@@ -32,7 +35,7 @@ func (e *editor) settle(j *judgement) {
 		if n.shown != was.shown && was.shown != 0 && n.uses(was.shown) {
 			e.w.note(e.w.index.SetStanding(was.shown, index.Standing{Hidden: true}))
 		}
-		n.dirty = n.dirty || n.derived != was
+		n.dirty = n.dirty || n.finding != was.finding || n.depth != was.depth || n.shown != was.shown
 		altered[n.number] = n.shown != was.shown || n.finding.cause != was.finding.cause
 	}
 	for n := range e.all() {
@@ -41,7 +44,7 @@ func (e *editor) settle(j *judgement) {
 		}
 	}
 	e.relink(altered)
-	e.count()
+	e.States = e.countStates()
 	e.touched, e.unsettled, e.Calm = true, false, calm
 }
 
@@ -73,11 +76,12 @@ func (e *editor) starts() (starts []*node) {
 
 // keep leaves a page as it was established, and notes what is waiting.
 func (n *node) keep(leaving finding, depth uint32) {
-	n.leaving, n.depth = leaving, cmp.Or(depth, strayDepth)
+	n.change(func(r *rare) { r.leaving = leaving })
+	n.depth = cmp.Or(depth, strayDepth)
 	v := n.current()
 	switch {
 	case v.entry != 0 && (v.flags&page.Frameset == 0 || n.made == 0):
-		if n.shown, n.digest = v.entry, pageDigest(v.text, v.links); n.has(countedMark) {
+		if n.shown = v.entry; n.has(countedMark) {
 			n.finding = finding{cause: ownText}
 		}
 	case n.made != 0:
@@ -87,13 +91,15 @@ func (n *node) keep(leaving finding, depth uint32) {
 
 // conclude gives a node the state that the survey found.
 func (e *editor) conclude(n *node, s *survey) {
-	n.finding, n.leaving, n.depth = s.found[n.number], finding{}, s.depth[n.number]
+	if n.finding, n.depth = s.found[n.number], s.depth[n.number]; n.leaving.cause != 0 {
+		n.change(func(r *rare) { r.leaving = finding{} })
+	}
 	v := &n.latest
 	switch {
 	case !s.findable(n):
-		n.shown, n.digest = 0, digest{}
+		n.shown = 0
 	case v.outcome == page.Fetched && v.flags&page.Frameset == 0:
-		n.shown, n.digest = v.entry, pageDigest(v.text, v.links)
+		n.shown = v.entry
 	default:
 		e.compose(n, s.frames(s.follow(n), nil))
 		n.shown = n.made
@@ -101,12 +107,6 @@ func (e *editor) conclude(n *node, s *survey) {
 	if n.shown != n.made && n.prior == nil {
 		e.dropMade(n)
 	}
-}
-
-func pageDigest(text, links digest) digest {
-	var both [2 * len(text)]byte
-	copy(both[copy(both[:], text[:]):], links[:])
-	return digestOf(both[:])
 }
 
 // establish makes a node's present state the one that a later crawl must not lightly undo.
@@ -123,9 +123,8 @@ func (e *editor) establish(n *node, j *judgement) {
 
 // compose gives a node an entry with the text of other pages, or with none, unless it has that already.
 func (e *editor) compose(n *node, parts []*node) {
-	source := &parts[0].latest
-	record := source.fetched()
-	e.buffer = append(codec.AppendString(e.buffer[:0], record.Type), source.links[:]...)
+	record := parts[0].latest.fetched()
+	e.buffer = codec.AppendString(e.buffer[:0], record.Type)
 	for _, part := range parts {
 		e.buffer = append(e.buffer, part.latest.text[:]...)
 		record.Flags |= part.latest.flags & shownFlags
@@ -144,9 +143,9 @@ func (e *editor) compose(n *node, parts []*node) {
 			}
 		}
 	}
-	text := joinTexts(texts)
 	e.dropMade(n)
-	n.made, n.recipe, n.digest = e.put(n, record, text), recipe, pageDigest(textDigest(text), source.links)
+	made := e.put(n, record, joinTexts(texts))
+	n.change(func(r *rare) { r.made, r.recipe = made, recipe })
 }
 
 // joinTexts appends the frames' titles and bodies to the first text. Their anchors lead nowhere in a frameset.
@@ -180,22 +179,6 @@ func joinTexts(texts []*page.Text) *page.Text {
 	}
 	joined.Body = string(body)
 	return &joined
-}
-
-// count sums the site up, and raises its revision if what can be found has changed.
-func (e *editor) count() {
-	e.States = e.countStates()
-	var sum uint64
-	root := xxh3.HashString(string(e.Scope.Site.Root))
-	for n := range e.all() {
-		if n.shown != 0 {
-			sum += xxh3.HashSeed(n.digest[:], xxh3.HashStringSeed(string(n.address), root))
-		}
-	}
-	if sum != e.Digest {
-		e.Digest = sum
-		e.site.Revision++
-	}
 }
 
 func (g *graph) countStates() map[page.State]int {

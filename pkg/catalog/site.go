@@ -1,8 +1,8 @@
 package catalog
 
 // A site's value is: the fingerprint of its scope, when it was added, its root
-// and start, whether it is promoted and whether received, its pages, its
-// revision, the first crawl of its hold, and its settings in JSON.
+// and start, whether it is promoted and whether received, its pages,
+// the first crawl of its hold, and its settings in JSON.
 
 import (
 	"encoding/binary"
@@ -22,8 +22,6 @@ type Site struct {
 	site.Site      // without its Starts
 	Received  bool // from a peer, not crawled here
 	Pages     int  // in the state indexed
-	// Revision rises when, and only when, the searchable URLs, their text or their links change.
-	Revision uint64
 
 	fingerprint uint64
 	added       time.Time
@@ -34,7 +32,7 @@ func (s *Site) append(b []byte) ([]byte, error) {
 	b = codec.AppendTime(codec.AppendUint(b, s.fingerprint), s.added)
 	b = codec.AppendString(codec.AppendString(b, s.Root), s.Start)
 	b = codec.AppendUint(codec.AppendUint(b, bit(s.Promoted)), bit(s.Received))
-	b = codec.AppendUint(codec.AppendUint(codec.AppendUint(b, s.Pages), s.Revision), s.heldSince)
+	b = codec.AppendUint(codec.AppendUint(b, s.Pages), s.heldSince)
 	settings, err := json.Marshal(s.Settings)
 	return codec.AppendString(b, settings), err
 }
@@ -55,7 +53,7 @@ func readSites(r pebble.Reader) ([]Site, error) {
 		s := Site{fingerprint: d.Uint(), added: d.Time()}
 		s.Root, s.Start = site.URL(d.Text()), site.URL(d.Text())
 		s.Promoted, s.Received = d.UpTo(1) == 1, d.UpTo(1) == 1
-		s.Pages, s.Revision, s.heldSince = d.UpTo(math.MaxInt), d.Uint(), uint32(d.Uint())
+		s.Pages, s.heldSince = d.UpTo(math.MaxInt), uint32(d.Uint())
 		text := d.Bytes()
 		if len(id) != 4 {
 			d.Fail()

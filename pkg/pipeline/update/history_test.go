@@ -125,9 +125,9 @@ func (f *fed) live(request retrieve.Request) {
 func (f *fed) searchable() []string {
 	var lines []string
 	f.read(func(s *catalog.Snapshot) {
-		for c, err := range s.Contents(f.id, nil) {
+		for c, err := range s.Contents(f.id) {
 			f.must(err)
-			lines = append(lines, fmt.Sprintf("%s %s %q %v %x", c.URL, c.State, c.Text.Body, c.Links, c.Digest))
+			lines = append(lines, fmt.Sprintf("%s %s %q %v", c.URL, c.State, c.Text.Body, c.Links))
 		}
 		f.must(s.Index().Check(ctx, func(doc index.Document, standing index.Standing) error {
 			if !standing.Hidden {

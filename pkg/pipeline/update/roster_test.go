@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"webindex/pkg/catalog"
 	"webindex/pkg/hostdb"
 	"webindex/pkg/page"
 	"webindex/pkg/site"
@@ -123,42 +122,6 @@ func TestExternalURLsAreCountedOnce(t *testing.T) {
 	a.edit(func(h *hostdb.Host) { h.Removing = true })
 	a.update()
 	linking(0)
-}
-
-func TestTheRevisionRisesOnlyWithWhatIsSearchable(t *testing.T) {
-	a := newSite(t)
-	revision := uint64(0)
-	rises := func(want bool, visits ...visit) {
-		t.Helper()
-		a.now = a.now.Add(day)
-		a.crawl(visits...)
-		a.read(func(s *catalog.Snapshot) {
-			was := revision
-			if revision = s.Sites()[0].Revision; revision > was != want {
-				t.Errorf("revision %d after %d", revision, was)
-			}
-		})
-	}
-	home, other := text("/", "home", "/x"), text("/x", "one")
-	rises(true, home, other)
-	rises(false, home.unchanged(), other)
-	rises(false, home, answer("/x", 503))
-	rises(true, home, text("/x", "two"))
-	rises(true, home, text("/x", "two", "/ back"))
-	rises(true, home, answer("/x", 404))
-}
-
-func TestAReceivedSiteIsTakenAsGiven(t *testing.T) {
-	a := newSite(t)
-	a.edit(func(h *hostdb.Host) { h.Source = "peer" })
-	visits := manyPages(24)[1:]
-	a.crawl(visits...)
-	a.holds(24)
-	for i, v := range visits {
-		visits[i] = answer(string(v.URL), 410)
-	}
-	a.crawl(visits[1:]...)
-	a.finds("original", "/p0")
 }
 
 func TestANewStoplistNeedsNoCrawl(t *testing.T) {
