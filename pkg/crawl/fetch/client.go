@@ -112,7 +112,8 @@ type Response struct {
 	// Body is nil unless the request succeeded and wanted it. With ErrTooLarge, it is the body's start.
 	Body []byte
 
-	loan loan
+	loan  loan
+	final bool // the server closes the connection after it
 }
 
 // Release gives the body's memory back.
@@ -176,7 +177,7 @@ func (c *Client) inTurn(ctx context.Context, to route, request *Request, respons
 		}()
 	}
 	kept, waited, err := c.exchange(ctx, t.conn, to, request, response)
-	result := outcome{latency: waited}
+	result := outcome{latency: waited, hungUp: kept == nil && !response.final}
 	if ctx.Err() == nil {
 		result.judge(response, err)
 	}

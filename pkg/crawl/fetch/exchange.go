@@ -65,7 +65,7 @@ func (c *Client) exchange(ctx context.Context, line *conn, to route, request *Re
 	if to.relayed() && answer.StatusCode == http.StatusProxyAuthRequired {
 		return nil, waited, errProxyPassword
 	}
-	response.Status, response.Header = answer.StatusCode, answer.Header
+	response.Status, response.Header, response.final = answer.StatusCode, answer.Header, answer.Close
 	request.Jar.keep(request.URL, answer)
 	whole, err := line.finish(ctx, deadline, answer, request, response)
 	if whole && !answer.Close && line.in.Buffered() == 0 {

@@ -17,6 +17,8 @@ const (
 	linger = 100 * time.Millisecond
 	// It keeps them through its delay as well, if that is no longer than this.
 	maxLinger = time.Second
+	// hangUpTime lets a server notice that a connection has gone before the next one comes.
+	hangUpTime = 5 * time.Millisecond
 )
 
 type pace struct {
@@ -159,6 +161,7 @@ func (s *server) closeIdle(keep int) {
 	for len(s.idle) > keep {
 		_ = s.idle[len(s.idle)-1].Close()
 		s.idle = slices.Delete(s.idle, len(s.idle)-1, len(s.idle))
+		s.delay = max(s.delay, time.Since(s.last)+hangUpTime)
 	}
 }
 
@@ -173,6 +176,9 @@ func (t *turn) end(kept *conn, o outcome) {
 	extra, pause := s.strain.note(o, t.pace.delay)
 	now := time.Now()
 	s.last, s.delay = now, max(t.pace.delay+extra, s.last.Add(s.delay).Sub(now))
+	if o.hungUp {
+		s.delay = max(s.delay, hangUpTime)
+	}
 	if until := now.Add(pause); pause > 0 && until.After(s.resumes) {
 		s.resumes = until
 		_ = s.owe(s.delay, pause) // a lease that cannot be written fails the next turn

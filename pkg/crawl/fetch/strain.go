@@ -24,6 +24,7 @@ type outcome struct {
 	failed     bool
 	overloaded bool // 429 or 503
 	retryAfter time.Duration
+	hungUp     bool // the connection was closed from this side
 }
 
 func (o *outcome) judge(r *Response, err error) {
