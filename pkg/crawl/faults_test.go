@@ -68,7 +68,7 @@ func TestBadAnswersCostOnlyTheirPage(t *testing.T) {
 		"early hints":   {raw("HTTP/1.1 103 Early Hints\r\n\r\n" + ok + "\r\nhello"), page.Fetched, ""},
 		"empty":         {raw(ok + "Content-Length: 0\r\n\r\n"), page.Fetched, ""},
 		"false 304":     {status(304), page.Failed, "without validators"},
-		"endless 404":   {func(w http.ResponseWriter, r *http.Request) { w.WriteHeader(404); endless(w, r) }, page.NotFound, ""},
+		"endless 404":   {func(w http.ResponseWriter, r *http.Request) { w.WriteHeader(http.StatusNotFound); endless(w, r) }, page.NotFound, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -213,3 +213,32 @@ func TestBodiesShareABudget(t *testing.T) {
 		t.Errorf("%d bytes were never repaid", memory.used)
 	}
 }
+
+func TestSOCKS(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	const greeting, connect = "\x05\x01\x00", "\x05\x01\x00\x03\x06a.test\x00\x50"
+	go func() {
+		conn, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		defer conn.Close()
+		for _, step := range [][2]string{{greeting, "\x05\x00"}, {connect, "\x05\x00\x00\x01\x00\x00\x00\x00\x00\x00"}, {"GET /x HTTP/1.1", "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nhi"}} {
+			got := make([]byte, len(step[0]))
+			if _, _ = io.ReadFull(conn, got); string(got) != step[0] {
+				return
+			}
+			fmt.Fprint(conn, step[1])
+		}
+		_, _ = io.Copy(io.Discard, conn)
+	}()
+	c := newClient(t, func(name string) ([]netip.Addr, error) { return nil, &net.DNSError{Name: name, IsNotFound: true} })
+	c.proxyFor = func(*url.URL) (*url.URL, error) { return url.Parse("socks5://" + listener.Addr().String()) }
+	if body, err := get(t, c, "http://a.test/x", Anywhere); body != "hi" {
+		t.Errorf("got %q, %v", body, err)
+	}
+}
