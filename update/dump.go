@@ -55,7 +55,7 @@ func dump(r *program.Run, snapshot *catalog.Snapshot) error {
 	encoder.SetEscapeHTML(false)
 	for _, s := range sites {
 		for c, err := range snapshot.Contents(s.ID) {
-			if err := cmp.Or(err, r.Context.Context.Err()); err != nil {
+			if err := cmp.Or(err, r.Err()); err != nil {
 				return err
 			}
 			l := line{

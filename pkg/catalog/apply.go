@@ -32,8 +32,14 @@ func (w *Writer) Apply(in *spool.UpdateReader) (*spool.Progress, error) {
 		w.admit(host)
 	}
 	e, err := w.editor(host.ID)
-	if err != nil || e.applied(header) {
+	if err != nil {
 		return nil, err
+	}
+	if e.applied(header) {
+		if last := max(e.Closed, e.Whole); last > host.Crawl {
+			w.owe(e.id, func(d *Debt) { d.Crawl = last })
+		}
+		return nil, w.err
 	}
 	e.touched = true
 	r := e.begin(header)

@@ -23,6 +23,8 @@ type Debt struct {
 	Moved    bool             `json:"moved,omitempty"`    // one of the Ends changes its address
 	Ends     []Ending         `json:"ends,omitempty"`
 	Holdings *hostdb.Holdings `json:"holdings,omitempty"`
+	// Crawl is the last crawl's number, where an older host database was restored and gives out used ones.
+	Crawl uint32 `json:"crawl,omitempty"`
 	// Hold is set if one of the Ends held a mass removal that still stands.
 	Hold *Hold `json:"hold,omitempty"`
 }

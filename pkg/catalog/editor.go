@@ -253,10 +253,8 @@ func (e *editor) saveSite() {
 	if e.Hold != nil {
 		holdings.Held, holdings.HeldCrawl, s.heldSince = e.Hold.Pages, e.Hold.Crawl, e.Hold.First
 	}
-	value, err := s.append(nil)
-	e.w.note(err)
-	e.w.set(siteKey(siteSpace, e.id), value)
-	value, err = json.Marshal(e.ledger)
+	e.w.putSite(s)
+	value, err := json.Marshal(e.ledger)
 	e.w.note(err)
 	e.w.set(partKey(e.id, ledgerPart), value)
 	e.saveReceipt()

@@ -75,14 +75,26 @@ func linkingSite(key []byte) site.ID {
 	return site.ID(binary.BigEndian.Uint32(key[len(key)-8:]))
 }
 
-// recountLinksTo notes that links into a site that has come or gone now lead elsewhere for the external-URL database.
-func (w *Writer) recountLinksTo(root site.URL) {
+// recountLinksTo notes that links into a site that has come or gone are no
+// longer, or again, external URLs. It spares the sites that were counted since a site with this id was added.
+func (w *Writer) recountLinksTo(root site.URL, since site.ID) {
 	w.note(scan(w.batch, bytes.TrimSuffix(inboundPrefix(root), []byte("/")), func(rest, _ []byte) error {
-		if id := linkingSite(rest); w.sites[id] != nil && (w.debts[id] == nil || !w.debts[id].Outlinks) {
-			w.owe(id, func(d *Debt) { d.Outlinks = true })
+		if s := w.sites[linkingSite(rest)]; s != nil && s.counted < since {
+			w.recount(s)
 		}
 		return nil
 	}))
+}
+
+// recount owes the external-URL database a site's links.
+func (w *Writer) recount(s *Site) {
+	if debt := w.debts[s.ID]; debt == nil || !debt.Outlinks {
+		w.owe(s.ID, func(d *Debt) { d.Outlinks = true })
+	}
+	if hosts := w.roster.Hosts; len(hosts) > 0 && hosts[len(hosts)-1].ID > s.counted {
+		s.counted = hosts[len(hosts)-1].ID
+		w.putSite(s)
+	}
 }
 
 // inbound reads what other sites say of pages.
@@ -101,7 +113,9 @@ func (w *Writer) openInbound() *inbound {
 // within spares the seeks for a site that no other links to.
 func (in *inbound) within(s site.Site) *inbound {
 	prefix := bytes.TrimSuffix(inboundPrefix(s.Root), []byte("/"))
-	in.none = in.none || !s.Settings.Subdomains && !(in.keys.SeekGE(prefix) && bytes.HasPrefix(in.keys.Key(), prefix))
+	if !in.none && !s.Settings.Subdomains {
+		in.none = !in.keys.SeekGE(prefix) || !bytes.HasPrefix(in.keys.Key(), prefix)
+	}
 	return in
 }
 

@@ -35,7 +35,7 @@ func (e *editor) relink(altered []bool) {
 		e.Linkage = linkage
 		e.rank(credit, altered)
 		e.listAliases(credit, altered)
-		e.w.owe(e.id, func(d *Debt) { d.Outlinks = true })
+		e.w.recount(e.site)
 	}
 	outer := e.w.openInbound().within(e.Scope.Site)
 	defer outer.close()

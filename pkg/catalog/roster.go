@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -90,7 +91,7 @@ func (w *Writer) admit(host *hostdb.Host) {
 	data, err := json.Marshal(ledger{Scope: scope})
 	w.note(err)
 	w.set(partKey(host.ID, ledgerPart), data)
-	w.recountLinksTo(scope.Site.Root)
+	w.recountLinksTo(scope.Site.Root, host.ID)
 }
 
 // Remove takes a site out, with all its pages.
@@ -113,7 +114,7 @@ func (w *Writer) Remove(id site.ID) {
 	delete(w.sites, id)
 	delete(w.editors, id)
 	delete(w.debts, id)
-	w.recountLinksTo(e.Scope.Site.Root)
+	w.recountLinksTo(e.Scope.Site.Root, math.MaxUint32)
 }
 
 // rescope applies a new scope at once: it is the operator's word.

@@ -2,7 +2,7 @@ package catalog
 
 // A site's value is: the fingerprint of its scope, when it was added, its root
 // and start, whether it is promoted and whether received, its pages,
-// the first crawl of its hold, and its settings in JSON.
+// the first crawl of its hold, counted, and its settings in JSON.
 
 import (
 	"encoding/binary"
@@ -26,15 +26,17 @@ type Site struct {
 	fingerprint uint64
 	added       time.Time
 	heldSince   uint32
+	counted     site.ID // the last id in the host database when its links to other hosts were counted
 }
 
-func (s *Site) append(b []byte) ([]byte, error) {
-	b = codec.AppendTime(codec.AppendUint(b, s.fingerprint), s.added)
+func (w *Writer) putSite(s *Site) {
+	b := codec.AppendTime(codec.AppendUint(nil, s.fingerprint), s.added)
 	b = codec.AppendString(codec.AppendString(b, s.Root), s.Start)
 	b = codec.AppendUint(codec.AppendUint(b, bit(s.Promoted)), bit(s.Received))
-	b = codec.AppendUint(codec.AppendUint(b, s.Pages), s.heldSince)
+	b = codec.AppendUint(codec.AppendUint(codec.AppendUint(b, s.Pages), s.heldSince), s.counted)
 	settings, err := json.Marshal(s.Settings)
-	return codec.AppendString(b, settings), err
+	w.note(err)
+	w.set(siteKey(siteSpace, s.ID), codec.AppendString(b, settings))
 }
 
 func bit(set bool) uint8 {
@@ -53,7 +55,7 @@ func readSites(r pebble.Reader) ([]Site, error) {
 		s := Site{fingerprint: d.Uint(), added: d.Time()}
 		s.Root, s.Start = site.URL(d.Text()), site.URL(d.Text())
 		s.Promoted, s.Received = d.UpTo(1) == 1, d.UpTo(1) == 1
-		s.Pages, s.heldSince = d.UpTo(math.MaxInt), uint32(d.Uint())
+		s.Pages, s.heldSince, s.counted = d.UpTo(math.MaxInt), uint32(d.Uint()), site.ID(d.Uint())
 		text := d.Bytes()
 		if len(id) != 4 {
 			d.Fail()

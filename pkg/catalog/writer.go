@@ -159,7 +159,7 @@ func (w *Writer) Publish() error {
 func (w *Writer) commitBatch() {
 	w.note(w.batch.Set([]byte{headSpace}, w.head.append(nil), nil))
 	if w.err == nil {
-		w.note(w.store.commit(w.ctx, w.batch))
+		w.note(w.commit(w.ctx, w.batch))
 	}
 	w.batch.Reset()
 }

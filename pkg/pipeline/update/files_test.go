@@ -39,6 +39,9 @@ func TestReplayedAndSupersededFilesAreDropped(t *testing.T) {
 	a.write(next(next(h)), a.end(), text("/", "doubled"))
 	a.update()
 	a.finds("second", "/")
+	if host := a.edit(nil); host.Crawl != h.Crawl || !host.Early {
+		t.Errorf("a host database that is behind would give out used crawl numbers: %+v", host)
+	}
 	a.waiting(0)
 }
 

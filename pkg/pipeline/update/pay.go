@@ -51,10 +51,11 @@ func payHost(db *hostdb.Hosts, host *hostdb.Host, debt *catalog.Debt) error {
 		return db.Delete(host.ID)
 	case debt.Removed: // the removal was called off too late: the site starts afresh
 		host.Holdings, host.Early = hostdb.Holdings{}, true
-	case debt.Holdings == nil:
-		return nil
-	default:
+	case debt.Holdings != nil:
 		host.Holdings = *debt.Holdings
+	}
+	if debt.Crawl > host.Crawl {
+		host.Crawl, host.Early = debt.Crawl, true
 	}
 	for _, ending := range debt.Ends {
 		host.NoteEnd(ending.Header, ending.End)
