@@ -45,7 +45,9 @@ func main() {
 	log.SetFlags(0)
 	log.SetPrefix("bench: ")
 	chosen := parseOptions()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A closed pipe must not end the process before it has stopped its servers and removed its folder.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	err := run(ctx, chosen, flag.Args())
 	stop()
 	if err != nil {

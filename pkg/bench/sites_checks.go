@@ -64,21 +64,25 @@ func (r *realSites) checkValidators() error {
 		return err
 	}
 	var unchanged int
-	var downloaded []string
+	var downloaded, files []string
 	for _, answer := range log {
 		switch {
 		case answer.Status == http.StatusNotModified:
 			unchanged++
-		case answer.Status == http.StatusOK && answer.Bytes > 0 && answer.ETag != "":
+		case answer.Status != http.StatusOK || answer.Bytes == 0 || answer.ETag == "":
+		case slices.Contains([]string{"text/html", "text/plain", "application/pdf"}, answer.Type):
 			downloaded = append(downloaded, answer.URL)
+		default:
+			files = append(files, answer.URL)
 		}
 	}
 	if unchanged+len(downloaded) < r.enough {
 		return fmt.Errorf("the re-crawl asked for only %d pages, of at least %d", unchanged+len(downloaded), r.enough)
 	}
 	r.figure("answers 304 in an unchanged re-crawl", measure.Number, float64(unchanged), measure.Target{})
-	r.figure("bodies with validators that it downloads", measure.Number, float64(len(downloaded)), measure.AtMost(0))
-	r.noteExamples("Downloaded again", downloaded)
+	r.figure("pages with validators whose body it downloads", measure.Number, float64(len(downloaded)), measure.AtMost(0))
+	r.figure("other files with validators whose body nginx starts to send", measure.Number, float64(len(files)), measure.Target{})
+	r.noteExamples("Downloaded again", append(downloaded, files...))
 	return nil
 }
 
