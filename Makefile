@@ -28,7 +28,7 @@ fuzz:
 	done
 
 bench: build
-	$(GO) -C pkg/bench run . $(BENCH)
+	CGO_ENABLED=0 $(GO) -C pkg/bench run . $(BENCH)
 
 install: build
 	etc/package/stage bin "$(DESTDIR)$(PREFIX)"

@@ -60,7 +60,14 @@ func (p Progress) Left() time.Duration {
 
 // Report implements Spool.
 func (n notices) Report(ctx context.Context, p Progress) error {
-	return post(ctx, n, fmt.Sprintf("progress.%06d.%s", p.Site, p.Stage), p)
+	return post(ctx, n, progressKey(p.Site, p.Stage), p)
+}
+
+func progressKey(id site.ID, stage Stage) string { return fmt.Sprintf("progress.%06d.%s", id, stage) }
+
+// ProgressOf implements Spool.
+func (n notices) ProgressOf(ctx context.Context, id site.ID, stage Stage) (Progress, error) {
+	return notice[Progress](ctx, n, progressKey(id, stage))
 }
 
 // Progress implements Spool.

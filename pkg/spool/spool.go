@@ -105,6 +105,8 @@ type Spool interface {
 	Report(ctx context.Context, p Progress) error
 	// Progress gives the latest record of each site's stages.
 	Progress(ctx context.Context) ([]Progress, error)
+	// ProgressOf gives one of those records, or the zero Progress.
+	ProgressOf(ctx context.Context, id site.ID, stage Stage) (Progress, error)
 	// Workers lists the workers that are running.
 	Workers(ctx context.Context) ([]Worker, error)
 	board
