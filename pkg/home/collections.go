@@ -3,8 +3,8 @@ package home
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
+	"strings"
 )
 
 // Collections are the tables [collection.NAME].
@@ -34,7 +34,7 @@ func (c Collections) Names() []string { return slices.Sorted(maps.Keys(c)) }
 
 func (c Collections) check() error {
 	for _, name := range c.Names() {
-		if valid, _ := regexp.MatchString(`^[a-z0-9][a-z0-9_-]*$`, name); !valid {
+		if name == "" || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
 			return fmt.Errorf("the name of [collection.%s] is part of its address; use only small letters, digits, - and _", name)
 		}
 	}
