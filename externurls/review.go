@@ -73,7 +73,7 @@ func (v *reviewer) show(c hostdb.Candidate) {
 func (v *reviewer) ask(prompt string) (string, error) {
 	fmt.Print(program.Printable(prompt))
 	select {
-	case <-v.run.Context.Done():
+	case <-v.run.Done():
 	case answer, ok := <-v.answers:
 		if ok && !program.IsTerminal(os.Stdin) {
 			v.run.Printf("%s", answer)

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"net/http"
 	"net/http/httptest"
 	"testing"
 	"time"
@@ -49,7 +50,7 @@ func TestPaginate(t *testing.T) {
 		"x":  {First: 1, Last: 50, Next: "sites/1/pages?find=a%26b&page=2"},
 		"99": {First: 101, Last: 101, Previous: "sites/1/pages?find=a%26b&page=2"},
 	} {
-		got := paginate(httptest.NewRequest("GET", "/sites/1/pages?find=a%26b&page="+page, nil), make([]int, 101))
+		got := paginate(httptest.NewRequest(http.MethodGet, "/sites/1/pages?find=a%26b&page="+page, nil), make([]int, 101))
 		if got.First != want.First || got.Last != want.Last || got.Previous != want.Previous || got.Next != want.Next || len(got.Items) != want.Last-want.First+1 {
 			t.Errorf("page %s: got %+v, want %+v", page, got, want)
 		}

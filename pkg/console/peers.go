@@ -19,5 +19,5 @@ func (c *Console) peers(r *http.Request) (_ *screen, err error) {
 		key, err = origin.LoadKey(c.operator.Home)
 		p.ID = key.ID
 	}
-	return &screen{template: "peers", Title: "Peers", Section: "peers", Live: slowly, Data: p}, err
+	return &screen{template: "peers", Title: "Peers", Section: "peers", Data: p}, err
 }

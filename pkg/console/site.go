@@ -64,6 +64,9 @@ func countStates(figures catalog.Summary) (counts []stateCount, total int) {
 
 func (c *Console) overview(_ *http.Request, d *operate.Details) (*screen, error) {
 	figures, err := c.operator.Figures(d.ID)
+	for i := range figures.History {
+		figures.History[i].Complete = figures.History[i].Complete || d.Source != "" // a peer's revision is always the whole site
+	}
 	p := overviewPage{Chart: chartOf(figures.History), Hold: figures.Hold}
 	p.States, p.Known = countStates(figures)
 	return &screen{template: "site", Tab: "Overview", Live: slowly, Data: p}, err

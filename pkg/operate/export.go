@@ -23,6 +23,9 @@ func (o Operator) Export(ctx context.Context) ([]byte, error) {
 		}
 		for _, host := range roster.Hosts {
 			if !host.Removing {
+				if current, _ := roster.Site(host.ID); current.Settings.Private {
+					host.Override(site.Overrides{"private": {"true"}}) // whatever the other home's settings file says
+				}
 				list.sites = append(list.sites, listed(host))
 			}
 		}

@@ -50,7 +50,7 @@ type Summary struct {
 	NextCrawl   time.Time     `json:"next_crawl,omitzero"` // zero if the site is not crawled here
 	Due         bool          `json:"due"`
 	Every       site.Duration `json:"every"`
-	// Stale says that no crawl has succeeded for two intervals.
+	// Stale says that no crawl, or no pull from its source, has succeeded for two intervals.
 	Stale bool `json:"stale"`
 	// Needs is how long a crawl takes at the site's delay, where that is longer than its interval.
 	Needs     site.Duration `json:"needs,omitempty"`
@@ -65,7 +65,11 @@ type Summary struct {
 // leastStaleAge keeps a site with a short interval from looking stale between two runs of cron.
 const leastStaleAge = 2 * time.Hour
 
-func summarize(host *hostdb.Host, settings site.Settings, now time.Time) Summary {
+func overdue(since time.Time, every site.Duration, now time.Time) bool {
+	return now.Sub(since) > max(2*every.Std(), leastStaleAge)
+}
+
+func summarize(host *hostdb.Host, settings site.Settings, peers []*hostdb.Peer, now time.Time) Summary {
 	health := host.Health
 	s := Summary{
 		ID: host.ID, URL: host.Root, Status: Active, Source: host.Source, Pages: host.Holdings.Pages,
@@ -84,14 +88,22 @@ func summarize(host *hostdb.Host, settings site.Settings, now time.Time) Summary
 	case health.Failures > 0:
 		s.Status = Failing
 	}
-	if host.Removing || host.Disabled || host.Source != "" {
+	if host.Removing || host.Disabled {
+		return s
+	}
+	if host.Source != "" {
+		source := &hostdb.Peer{}
+		if i := slices.IndexFunc(peers, func(p *hostdb.Peer) bool { return p.Name == host.Source }); i >= 0 {
+			source = peers[i]
+		}
+		s.Stale = overdue(cmp.Or(source.LastSuccess, host.Added), source.Every, now)
 		return s
 	}
 	s.Due = host.Due(settings.Every, now)
 	if s.NextCrawl = host.Next(settings.Every, now).UTC(); s.Due {
 		s.NextCrawl = now.UTC().Truncate(time.Second)
 	}
-	s.Stale = now.Sub(cmp.Or(health.LastSuccess, host.Added)) > max(2*settings.Every.Std(), leastStaleAge)
+	s.Stale = overdue(cmp.Or(health.LastSuccess, host.Added), settings.Every, now)
 	requests := max(health.Requests, host.Holdings.Pages)
 	if needs := max(settings.Delay, health.Delay).Std() * time.Duration(requests/settings.Connections); needs > settings.Every.Std() && settings.Every > 0 {
 		s.Needs = site.Duration(needs.Round(time.Second))
@@ -142,14 +154,21 @@ func (o Operator) List(ctx context.Context, filter Filter) ([]Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	roster, err := o.roster(ctx)
+	var roster *hostdb.Roster
+	var peers []*hostdb.Peer
+	err = hostdb.With(ctx, o.Home, func(db *hostdb.Hosts) error {
+		if roster, err = db.Roster(); err == nil {
+			peers, err = db.Peers()
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
 	list, now := []Summary{}, time.Now()
 	for _, host := range roster.Hosts {
 		current, _ := roster.Site(host.ID)
-		s := summarize(host, current.Settings, now)
+		s := summarize(host, current.Settings, peers, now)
 		if picked.Holds(host.Root) && (filter.Status == "" || s.Is(filter.Status)) {
 			list = append(list, s)
 		}

@@ -12,14 +12,19 @@ import (
 func TestWarnings(t *testing.T) {
 	now := time.Now()
 	fresh, old := now.Add(-47*time.Hour), now.Add(-49*time.Hour)
+	peers := []*hostdb.Peer{
+		{Name: "up", Every: site.Duration(24 * time.Hour), PeerHealth: hostdb.PeerHealth{LastSuccess: fresh}},
+		{Name: "down", Every: site.Duration(time.Hour), PeerHealth: hostdb.PeerHealth{LastSuccess: fresh}},
+	}
 	for want, hosts := range map[string][]hostdb.Host{
 		"": {
 			{Added: fresh},
 			{Added: old, Health: hostdb.Health{LastSuccess: fresh, Requests: 86_400}},
 			{Added: old, Disabled: true},
+			{Added: old, Source: "up"},
 			{Added: fresh, Accepted: 3, Holdings: hostdb.Holdings{Held: 30, HeldCrawl: 3}},
 		},
-		"STALE":                      {{Added: old}, {Added: old, Health: hostdb.Health{LastSuccess: old}}},
+		"STALE":                      {{Added: old}, {Added: old, Source: "down"}, {Added: old, Source: "unpaired"}, {Added: old, Health: hostdb.Health{LastSuccess: old}}},
 		"STALE; 2 failures: refused": {{Added: old, Health: hostdb.Health{LastCrawl: now, Failures: 2, LastError: "refused"}}},
 		"30 removals held":           {{Added: fresh, Accepted: 2, Holdings: hostdb.Holdings{Held: 30, HeldCrawl: 3}}},
 		"cannot finish within its interval (needs 25h, has 24h)": {
@@ -29,7 +34,7 @@ func TestWarnings(t *testing.T) {
 		},
 	} {
 		for _, host := range hosts {
-			if got := strings.Join(summarize(&host, site.DefaultSettings(), now).Warnings(), "; "); got != want {
+			if got := strings.Join(summarize(&host, site.DefaultSettings(), peers, now).Warnings(), "; "); got != want {
 				t.Errorf("%+v: got %q, want %q", host, got, want)
 			}
 		}

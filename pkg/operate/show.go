@@ -32,9 +32,13 @@ func (o Operator) Show(ctx context.Context, target Target) (details Details, err
 		if err != nil {
 			return err
 		}
+		peers, err := db.Peers()
+		if err != nil {
+			return err
+		}
 		blocks, err := db.Blocks()
 		details = Details{
-			Summary: summarize(host, current.Settings, time.Now()),
+			Summary: summarize(host, current.Settings, peers, time.Now()),
 			Start:   host.Start, Starts: host.Starts, Added: host.Added, Settings: current.Settings, Own: host.Overrides,
 			Blocks: site.NewScope(current, site.NewDirectory(nil), blocks).Blocks,
 		}
