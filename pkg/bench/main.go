@@ -26,6 +26,7 @@ var suites = []suite{
 	{"relevance", relevanceRows},
 	{"scale", scaleRows},
 	{"others", othersRows},
+	{"exchange", exchangeRows},
 }
 
 // suite is a table of the output. Its rows function does no work: the rows do

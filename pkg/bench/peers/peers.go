@@ -35,8 +35,9 @@ var (
 	Xapian    = &Peer{"Xapian", "apt-get install xapian-omega python3-xapian", prints("sh", "-c", "omindex --version && "+python+" -c 'import xapian'")}
 	Pagefind  = &Peer{"Pagefind", "npm install --global pagefind", prints("pagefind", "--version")}
 	Pdftotext = &Peer{"pdftotext", "apt-get install poppler-utils", prints("sh", "-c", "pdftotext -v 2>&1")}
+	Rsync     = &Peer{"rsync", "apt-get install rsync", prints("rsync", "--version")}
 
-	All = []*Peer{Wget2, Colly, Sphinx, Bleve, Lucene, Xapian, Pagefind, Pdftotext}
+	All = []*Peer{Wget2, Colly, Sphinx, Bleve, Lucene, Xapian, Pagefind, Pdftotext, Rsync}
 )
 
 // Kit is the folder that holds the peers' drivers, ready to run.

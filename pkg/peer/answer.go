@@ -18,8 +18,8 @@ import (
 	"webindex/pkg/peer/origin"
 )
 
-// session answers one peer's requests, all from one snapshot.
-type session struct {
+// conversation answers one peer's requests, all from one snapshot.
+type conversation struct {
 	*Server
 	wire
 	peer    *hostdb.Peer
@@ -39,7 +39,11 @@ func (s *Server) converse(ctx context.Context, p *hostdb.Peer, conn io.ReadWrite
 	if err != nil {
 		return err
 	}
-	c := &session{Server: s, peer: p, release: func() {}, wire: wire{in: bufio.NewReader(conn), out: out, renew: renew, largest: maxRequest}}
+	return s.answerAll(ctx, p, wire{in: bufio.NewReader(conn), out: out, renew: renew, largest: maxRequest})
+}
+
+func (s *Server) answerAll(ctx context.Context, p *hostdb.Peer, w wire) error {
+	c := &conversation{Server: s, peer: p, release: func() {}, wire: w}
 	defer func() { c.release() }()
 	for {
 		request, err := c.receive()
@@ -59,7 +63,7 @@ func (s *Server) converse(ctx context.Context, p *hostdb.Peer, conn io.ReadWrite
 }
 
 // restock reads the settings too, so that what they make private or unshare takes effect at once.
-func (c *session) restock(ctx context.Context) error {
+func (c *conversation) restock(ctx context.Context) error {
 	c.stocking.Lock()
 	defer c.stocking.Unlock()
 	c.release()
@@ -85,7 +89,7 @@ func (c *session) restock(ctx context.Context) error {
 	return nil
 }
 
-func (c *session) answer(ctx context.Context, d *codec.Decoder) error {
+func (c *conversation) answer(ctx context.Context, d *codec.Decoder) error {
 	kind, key := d.Uint(), readKey(d)
 	if c.shelf == nil {
 		if err := c.restock(ctx); err != nil {
@@ -130,7 +134,7 @@ func (c *session) answer(ctx context.Context, d *codec.Decoder) error {
 }
 
 // take opens the site of an offer that this peer was made.
-func (c *session) take(key uint64) (err error) {
+func (c *conversation) take(key uint64) (err error) {
 	o := c.shelf.offers[key]
 	if o == nil || o.waiting || o.revision.Removed {
 		return violation("it asks for a site that it was not offered")
@@ -151,7 +155,7 @@ type want struct {
 	hashes  []byte
 }
 
-func (c *session) wanted(d *codec.Decoder) (wants []want) {
+func (c *conversation) wanted(d *codec.Decoder) (wants []want) {
 	for d.Len() > 0 {
 		address, known := c.addresses[readKey(d)]
 		if hashes := d.Bytes(); known {
@@ -162,7 +166,7 @@ func (c *session) wanted(d *codec.Decoder) (wants []want) {
 }
 
 // sendPages goes by address, since neighbours compress best together.
-func (c *session) sendPages(wants []want) error {
+func (c *conversation) sendPages(wants []want) error {
 	slices.SortFunc(wants, func(a, b want) int { return cmp.Compare(a.address, b.address) })
 	var b []byte
 	for _, w := range wants {
@@ -187,7 +191,7 @@ func (c *session) sendPages(wants []want) error {
 }
 
 // remind takes note of later revisions of the sites that this peer was offered.
-func (c *session) remind(ctx context.Context, d *codec.Decoder) error {
+func (c *conversation) remind(ctx context.Context, d *codec.Decoder) error {
 	var later []origin.Revision
 	for d.Len() > 0 {
 		r, err := origin.ParseRevision(d.Bytes())
