@@ -44,11 +44,11 @@ func TestSessions(t *testing.T) {
 		// killpull HOME ADDRESS kills a pull once a part of a site has come from that address.
 		"killpull": func(ts *testscript.TestScript, _ bool, args []string) {
 			relay, _ := relays.Load(args[1])
-			relay.(*session.Relay).StallNext(450_000)
+			relay.(*session.Relay).StallNext(750_000)
 			pull := exec.Command(exchange, "--home", ts.MkAbs(args[0]), "pull", "--force")
 			ts.Check(pull.Start())
 			defer func() { _, _ = pull.Process.Kill(), pull.Wait() }()
-			for deadline := time.Now().Add(time.Minute); folderSize(ts.MkAbs(args[0]+"/cache")) < 500_000; time.Sleep(10 * time.Millisecond) {
+			for deadline := time.Now().Add(time.Minute); folderSize(ts.MkAbs(args[0]+"/cache")) < 650_000; time.Sleep(10 * time.Millisecond) {
 				if time.Now().After(deadline) {
 					ts.Fatalf("the pull keeps nothing of what has come")
 				}
@@ -69,7 +69,7 @@ func folderSize(dir string) (size int64) {
 	return size
 }
 
-// library FOLDER writes a site that takes about 700 KB on the wire.
+// library FOLDER writes a site that takes about 900 KB on the wire.
 func library(ts *testscript.TestScript, _ bool, args []string) {
 	random, index := rand.New(rand.NewPCG(1, 1)), "<title>Library</title>"
 	ts.Check(os.MkdirAll(ts.MkAbs(args[0]), 0o750))

@@ -3,6 +3,7 @@ package peer_test
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -252,4 +253,29 @@ func TestTheCapTakesSitesInTurnAndUnchangedOnesCostNothing(t *testing.T) {
 	if idle := b.sync(); idle.bytes > 4500 {
 		t.Errorf("20 unchanged sites take %d bytes", idle.bytes)
 	}
+}
+
+func TestManySitesAndALargeOneSoak(t *testing.T) {
+	if os.Getenv("WEBINDEX_SOAK") != "1" {
+		t.Skip("set WEBINDEX_SOAK=1")
+	}
+	a, b, _ := servers(t)
+	a.feeds(b)
+	roots := make([]site.URL, 10_000)
+	for i := range roots {
+		roots[i] = site.URL(fmt.Sprintf("http://s%d.test/", i))
+	}
+	for _, header := range a.number(roots...) {
+		a.write(header, pages{})
+	}
+	a.crawl(root, articles(25_000, 1)) // its update has two parts
+	t.Log("the first copy takes", b.sync().bytes)
+	if idle := b.sync(); idle.story != "" || idle.bytes > 4500 {
+		t.Errorf("no change takes %d bytes", idle.bytes)
+	}
+	a.crawl(roots[77], articles(1, 1))
+	if change := b.sync("changed"); change.bytes > 8000 {
+		t.Errorf("one new page takes %d bytes", change.bytes)
+	}
+	b.mirrors(a)
 }

@@ -239,14 +239,26 @@ func (l leaf) record(at site.URL, path string) (*page.Record, *page.Text) {
 }
 
 // queue adds a site if need be, and puts a complete crawl of it in the spool.
-func (s *server) queue(at site.URL, all pages) {
-	header := spool.Header{Mode: spool.WholeCrawl, Reading: 1}
+func (s *server) queue(at site.URL, all pages) { s.write(s.number(at)[0], all) }
+
+// number adds sites if need be, and gives the headers of their next crawls.
+func (s *server) number(roots ...site.URL) (headers []spool.Header) {
 	s.must(hostdb.With(ctx, s.home, func(db *hostdb.Hosts) error {
-		host, _, err := db.Add(at, nil)
-		host.Crawl++
-		header.Stamp, header.Scope.Site.Root = spool.Stamp{Site: host.ID, Crawl: host.Crawl, Part: 1}, at
-		return errors.Join(err, db.Save(host))
+		for _, at := range roots {
+			host, _, err := db.Add(at, nil)
+			s.must(err)
+			host.Crawl++
+			s.must(db.Save(host))
+			stamp := spool.Stamp{Site: host.ID, Crawl: host.Crawl, Part: 1}
+			headers = append(headers, spool.Header{Stamp: stamp, Mode: spool.WholeCrawl, Reading: 1, Scope: site.Scope{Site: site.Site{Root: at}}})
+		}
+		return nil
 	}))
+	return headers
+}
+
+func (s *server) write(header spool.Header, all pages) {
+	at := header.Scope.Site.Root
 	out, err := spool.CreateUpdate(ctx, s.spool, header)
 	s.must(err)
 	start := leaf{outcome: page.Fetched, paragraphs: []string{"welcome to " + string(at)}}
