@@ -28,11 +28,8 @@ type progressPage struct {
 func (p progressPage) Total() int { return max(p.Fetch.Pages+p.Fetch.Queued, 1) }
 
 func (c *Console) progress(r *http.Request, d *operate.Details) (*screen, error) {
-	crawls, err := c.operator.Crawls(r.Context())
-	var p progressPage
-	if i := slices.IndexFunc(crawls, func(crawl operate.Crawl) bool { return crawl.Fetch.Site == d.ID }); i >= 0 {
-		p.Crawl = crawls[i]
-	}
+	crawl, err := c.operator.Crawl(r.Context(), d.ID)
+	p := progressPage{Crawl: crawl}
 	if ours, ok := c.runner.last(d.ID); ok {
 		p = p.during(ours)
 	}

@@ -70,6 +70,20 @@ func (o Operator) Crawls(ctx context.Context) (crawls []Crawl, err error) {
 	return crawls, err
 }
 
+// Crawl gives one site's latest crawl; it has no Phase if there is none.
+func (o Operator) Crawl(ctx context.Context, id site.ID) (crawl Crawl, err error) {
+	err = o.withSpool(ctx, func(s spool.Spool) error {
+		fetch, err := s.ProgressOf(ctx, id, spool.Retrieving)
+		if err != nil || fetch.Site == 0 {
+			return err
+		}
+		update, err := s.ProgressOf(ctx, id, spool.Updating)
+		crawl = crawlOf(fetch, update, time.Now())
+		return err
+	})
+	return crawl, err
+}
+
 func crawlOf(fetch, update spool.Progress, now time.Time) Crawl {
 	c := Crawl{Fetch: fetch, Phase: Indexing}
 	if update.Crawl == fetch.Crawl {
