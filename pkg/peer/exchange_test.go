@@ -1,9 +1,11 @@
 package peer_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,6 +22,8 @@ func (s *server) answer(text string) (hits string) {
 	s.read(func(snapshot *catalog.Snapshot) {
 		answer, err := query.NewSearcher(snapshot.Index(), []site.Site{snapshot.Sites()[0].Site}).Search(ctx, query.Request{Text: text, Limit: 50})
 		s.must(err)
+		// The order of equal scores is that of the pages' arrival.
+		slices.SortFunc(answer.Hits, func(a, b query.Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.URL, b.URL)) })
 		data, err := json.Marshal(answer.Hits)
 		s.must(err)
 		hits = string(data)
