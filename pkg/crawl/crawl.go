@@ -9,6 +9,7 @@ import (
 	"errors"
 	"log/slog"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -268,6 +269,7 @@ func (j *Job) conclude(verdict ending) (spool.End, error) {
 		// Where the catalog keeps pages, their going is its to judge.
 		end.Failure = j.state.Barren
 	}
+	end.Failure = strings.TrimPrefix(end.Failure, string(j.state.Root)+": ") // whoever shows it names the site
 	end.Listed = j.frontier.listedURLs()
 	return end, err
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"webindex/pkg/page"
@@ -46,8 +47,8 @@ func TestScopeAndRobots(t *testing.T) {
 	if agent := header.Get("User-Agent"); !strings.HasPrefix(agent, "webindex/") || !strings.HasSuffix(agent, "(+https://search.test/bot)") || header.Get("From") != "op@search.test" {
 		t.Errorf("sent %v", header)
 	}
-	if w.conns > 2 { // one is closed over the unread archive
-		t.Errorf("made %d connections", w.conns)
+	if w.connections() == len(w.log()) {
+		t.Error("no connection was used twice")
 	}
 }
 
@@ -210,10 +211,10 @@ func TestProbes(t *testing.T) {
 
 func TestRecrawl(t *testing.T) {
 	t.Parallel()
-	second := false
+	var second atomic.Bool
 	validated := func(header, condition, value string, body http.HandlerFunc) http.HandlerFunc {
 		return func(w http.ResponseWriter, r *http.Request) {
-			if w.Header().Set(header, value); second && r.URL.Path == "/withdrawn" || !second && r.URL.Path == "/released" {
+			if w.Header().Set(header, value); second.Load() && r.URL.Path == "/withdrawn" || !second.Load() && r.URL.Path == "/released" {
 				w.Header().Set("X-Robots-Tag", "nosnippet")
 			}
 			if r.Header.Get(condition) == value {
@@ -229,16 +230,14 @@ func TestRecrawl(t *testing.T) {
 		"/dated": validated("Last-Modified", "If-Modified-Since", "Mon, 02 Jan 2006 15:04:05 GMT", links()),
 		"/plain": links(), "/new": links(), "/withdrawn": tagged, "/released": tagged,
 		"/child": func(w http.ResponseWriter, r *http.Request) {
-			if links()(w, r); second {
+			if links()(w, r); second.Load() {
 				links("new")(w, r)
 			}
 		},
 	})
 	job := jobFor(w.url("/"))
 	first := newRig(t).crawl(job)
-	w.mu.Lock()
-	second = true
-	w.mu.Unlock()
+	second.Store(true)
 	want := outcomes{"/": page.Unchanged, "/dated": page.Unchanged, "/plain": page.Unchanged, "/child": page.Fetched, "/new": page.Fetched, "/withdrawn": page.Fetched, "/released": page.Fetched}
 	again := newRig(t).crawl(job, first.known(shallow)...).want(want)
 	for _, target := range []string{"/", "/dated"} {

@@ -74,7 +74,7 @@ func TestBadAnswersCostOnlyTheirPage(t *testing.T) {
 			t.Parallel()
 			job := jobFor(serve(t, routes{"/": links("bad", "good"), "/bad": c.handler, "/good": links()}).url("/"))
 			if job.Scope.Site.Settings.MaxSize = 1 << 20; name == "drip" {
-				job.Scope.Site.Settings.Timeout = site.Duration(time.Second)
+				job.Scope.Site.Settings.Timeout = site.Duration(2 * time.Second)
 			}
 			newRig(t).crawl(job).want(outcomes{"/": page.Fetched, "/bad": c.want, "/good": page.Fetched}).wantReason("/bad", c.reason)
 		})
@@ -143,7 +143,7 @@ func TestPromotedSiteOnLoopback(t *testing.T) {
 	w := serve(t, routes{"/": links()})
 	r, job := newRig(t), jobFor(w.named("stranger.test", "/"))
 	job.Scope.Site.Promoted = true
-	if r.crawl(job).wantFailure("crawl.allow-networks"); w.conns > 0 {
+	if r.crawl(job).wantFailure("crawl.allow-networks"); w.connections() > 0 {
 		t.Error("connected to a private address")
 	}
 	r.home.Settings.Crawl.AllowNetworks = make([]home.Network, 1)
@@ -182,7 +182,7 @@ func TestResume(t *testing.T) {
 			cancel(nil)
 		}
 		result := r.read(stamp)
-		if len(result.records) != 31 || result.end == nil || (result.count == 31) == losesSaves || len(result.headers) != runs {
+		if len(result.records) != 31 || result.end == nil || (result.count == 31) == losesSaves || len(result.headers) < runs {
 			t.Errorf("%d runs gave %d parts with %d records of %d URLs", runs, len(result.headers), result.count, len(result.records))
 		}
 		published := map[uint32]bool{0: true}

@@ -235,8 +235,8 @@ func (j *Job) visitOnly(ctx context.Context) error {
 		return nil
 	}
 	last, err := j.follow(ctx, n, nil)
-	if err == nil && last.Outcome == page.Failed {
-		err = ending{failure: whyNoPage(j.job.Only, last)}
+	if err == nil && (last.Outcome == page.Failed || last.Outcome == page.Disallowed) {
+		err = ending{failure: whyNoPage(last.URL, last)}
 	}
 	return err
 }

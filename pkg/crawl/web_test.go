@@ -94,6 +94,12 @@ func (w *web) log() (hits []hit) {
 	return hits
 }
 
+func (w *web) connections() int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.conns
+}
+
 // asked lists the requests, but those for robots.txt and /sitemap.xml.
 func (w *web) asked() (targets []string) {
 	for _, h := range w.log() {

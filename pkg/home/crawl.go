@@ -21,10 +21,39 @@ type Crawl struct {
 	TotalConnections int `toml:"total-connections"`
 	// AllowNetworks are the private networks that promoted sites may be fetched from.
 	AllowNetworks []Network `toml:"allow-networks"`
-	// Hosts gives host names their addresses in place of DNS. A name may start with "*.".
-	Hosts map[string]netip.Addr `toml:"hosts"`
+	Hosts         Hosts     `toml:"hosts"`
 	// Addresses sets the pace for each server in a network, by the network as written.
 	Addresses map[string]AddressPace `toml:"address"`
+}
+
+// Hosts is the table [crawl.hosts]: addresses for host names, in place of DNS. A name may start with "*.".
+type Hosts map[string]netip.Addr
+
+// UnmarshalTOML also reads names that are not in quotes, whose dots make tables within tables.
+func (h *Hosts) UnmarshalTOML(table any) error {
+	*h = Hosts{}
+	return h.add("", table)
+}
+
+func (h Hosts) add(name string, value any) error {
+	if table, ok := value.(map[string]any); ok {
+		for label, inner := range table {
+			if err := h.add(strings.TrimPrefix(name+"."+label, "."), inner); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	domain, nameErr := site.ParseDomain(name)
+	addr, addrErr := netip.ParseAddr(strings.TrimSpace(fmt.Sprint(value)))
+	if nameErr != nil || addrErr != nil {
+		return fmt.Errorf(`%q = %q is not a host name with its address, like "docs.example.org" = "192.0.2.7"`, name, fmt.Sprint(value))
+	}
+	if strings.HasPrefix(name, "*.") {
+		domain = "*." + domain
+	}
+	h[string(domain)] = addr.Unmap()
+	return nil
 }
 
 // AddressPace is a table [crawl.address."NETWORK"]; what it leaves out follows the sites.
@@ -67,20 +96,6 @@ func (c *Crawl) check() error {
 	}
 	if c.TotalConnections < 1 {
 		return fmt.Errorf("crawl.total-connections is %d; it must be at least 1", c.TotalConnections)
-	}
-	hosts := make(map[string]netip.Addr, len(c.Hosts))
-	for name, addr := range c.Hosts {
-		domain, err := site.ParseDomain(name)
-		if err != nil || !addr.IsValid() {
-			return fmt.Errorf(`crawl.hosts: %q needs to be a host name with an address, like "docs.example.org" = "192.0.2.7"`, name)
-		}
-		if strings.HasPrefix(name, "*.") {
-			domain = "*." + domain
-		}
-		hosts[string(domain)] = addr.Unmap()
-	}
-	if len(hosts) > 0 {
-		c.Hosts = hosts
 	}
 	for written, pace := range c.Addresses {
 		if err := new(Network).UnmarshalText([]byte(written)); err != nil {

@@ -71,8 +71,12 @@ func (s *Stage) Queue(ctx context.Context) (int, error) {
 func (s *Stage) Run(ctx context.Context) error {
 	return s.withCrawler(func() error {
 		sites, err := s.queue(ctx)
-		if err != nil {
+		if err != nil || len(sites) == 0 {
 			return err
+		}
+		// A killed run leaves its parts behind, and they are large.
+		if err := s.Spool.Sweep(ctx); err != nil {
+			s.Log.Info("cannot tidy the spool", "reason", err)
 		}
 		return s.runAll(ctx, sites)
 	})
