@@ -252,6 +252,14 @@ func TestRecrawl(t *testing.T) {
 	newRig(t).crawl(job).want(outcomes{"/child": page.Fetched})
 }
 
+func TestKnownFileIsNotDownloadedAgain(t *testing.T) {
+	t.Parallel()
+	w := serve(t, routes{"/": links("data"), "/data": status(200, "Content-Type", "application/zip", "ETag", `"1"`)})
+	job, want := jobFor(w.url("/")), outcomes{"/": page.Unchanged, "/data": page.File}
+	newRig(t).crawl(job, newRig(t).crawl(job).known(shallow)...).want(want)
+	wantAsked(t, w, "/", "/data", "/", "HEAD /data")
+}
+
 func TestDepthAndTime(t *testing.T) {
 	t.Parallel()
 	w := serve(t, routes{"/": links("a"), "/a": links("b"), "/slow/": drip})

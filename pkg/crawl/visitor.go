@@ -134,8 +134,8 @@ func (v *visitor) getAs(ctx context.Context, e entry, as site.URL) (*attempt, er
 	}
 	if e.past != nil && e.past.validators.Hash != (page.Hash{}) {
 		request.Validators = e.past.validators
-	} else if _, readable := extract.TypeOf(as, ""); !readable {
-		request.Head = true
+	} else if _, readable := extract.TypeOf(as, ""); !readable || e.past != nil && e.past.validators != (page.Validators{}) {
+		request.Head = true // validators without a hash are those of a file that was not read
 	}
 	response, err := v.do(ctx, request)
 	if err == nil && needsBody(request, response) {
@@ -177,7 +177,7 @@ func (v *visitor) judge(e entry, request *fetch.Request, response *fetch.Respons
 	file := func(reason string) {
 		a.release()
 		r.Type, _ = extract.TypeOf(request.URL, response.Header.Get("Content-Type"))
-		if r.Outcome, r.Reason, r.Validators = page.File, reason, (page.Validators{}); noIndex != "" {
+		if r.Outcome, r.Reason = page.File, reason; noIndex != "" {
 			r.Flags, r.Reason = page.NoIndex, noIndex
 		}
 	}
