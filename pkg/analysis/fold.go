@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -20,6 +21,32 @@ func Fold(word string) string {
 	if isASCII(word) {
 		return strings.ToLower(word)
 	}
+	folded, alphabets := make([]byte, 0, 64), foldedAlphabets()
+	for _, r := range word {
+		switch {
+		case int(r) < len(alphabets) && alphabets[r] != "":
+			folded = append(folded, alphabets[r]...)
+		case r >= 0x4E00 && r <= 0x9FFF, r >= 0xAC00 && r <= 0xD7A3, r >= 'ぁ' && r <= 'ゖ', r >= 'ァ' && r <= 'ヺ':
+			folded = utf8.AppendRune(folded, r)
+		default:
+			return foldSlowly(word)
+		}
+	}
+	return string(folded)
+}
+
+// foldedAlphabets holds the letters from Latin to Arabic that fold alike wherever they stand; the others are "".
+var foldedAlphabets = sync.OnceValue(func() (letters *[0x700]string) {
+	letters = new([0x700]string)
+	for r := range rune(len(letters)) {
+		if r < utf8.RuneSelf || unicode.IsLetter(r) {
+			letters[r] = foldSlowly(string(r))
+		}
+	}
+	return letters
+})
+
+func foldSlowly(word string) string {
 	folded := make([]byte, 0, len(word))
 	previous, composes := rune(0), false
 	for _, r := range norm.NFKD.String(word) {

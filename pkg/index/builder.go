@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"path"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"webindex/pkg/analysis"
 	"webindex/pkg/page"
@@ -135,7 +137,7 @@ func (b *builder) addBody(text *page.Text) sketcher {
 		if start >= nextCut && (before == '\n' || start >= nextCut+chunkSize/2) && walk.outside(start) {
 			l.cuts, nextCut = append(l.cuts, cut{start, b.position}), start+chunkSize
 		}
-		if before == '\n' && field == Body {
+		if before == '\n' && field == Body && !opensSentence(body, start, end) {
 			here = Lead
 		}
 		span, hash := b.span(body[start:end], b.stemmer)
@@ -144,6 +146,16 @@ func (b *builder) addBody(text *page.Text) sketcher {
 	}
 	walk.advance(math.MaxInt)
 	return sketch
+}
+
+// opensSentence reports whether a block's first word is an ordinary one with a capital, and another word follows.
+// Any other first word is likely what the block is about, as in a table of functions or a list of options.
+func opensSentence(body string, start, end int) bool {
+	capital := func(r rune) bool { return r == '_' || unicode.IsUpper(r) }
+	first, size := utf8.DecodeRuneInString(body[start:])
+	rest := strings.TrimLeft(body[end:], " ,")
+	next, _ := utf8.DecodeRuneInString(rest)
+	return unicode.IsUpper(first) && !strings.ContainsFunc(body[min(start+size, end):end], capital) && unicode.IsLetter(next)
 }
 
 // bodyWalk follows a body's sections and marks as its words go by.

@@ -80,7 +80,7 @@ func (r *Reader) checkSegment(ctx context.Context, s *segment, named int) error 
 		}
 		previous = append(previous[:0], entries.entry...)
 		c.Reset(entries.list())
-		if err := cmp.Or(checkList(&c, pages, previous[0] >= firstWordByte), context.Cause(ctx)); err != nil {
+		if err := cmp.Or(checkList(&c, pages, s.positional(previous)), context.Cause(ctx)); err != nil {
 			return err
 		}
 	}

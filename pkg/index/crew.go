@@ -14,10 +14,10 @@ import (
 
 const (
 	// crewWords is the load of all builders together at which they write their segments.
-	crewWords  = 10_000_000
+	crewWords  = 6_000_000
 	maxWorkers = 8
 	// A task is this much text: enough to keep neighbouring pages in one segment, little enough to share the work evenly.
-	taskBytes = 1 << 20
+	taskBytes = 2 << 20
 )
 
 // crew is the Writer's workers. Waiting for an idle one holds back the caller, which bounds memory.
@@ -32,9 +32,11 @@ type crew struct {
 // worker is what one core needs to make segments.
 type worker struct {
 	builders [families]*builder
-	text     *textWriter
+	text     textWriter
 	inverter inverter
 }
+
+func (w *worker) dismiss() { *w = worker{} }
 
 func (c *crew) hire(options Options) {
 	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
@@ -85,6 +87,9 @@ func (w *Writer) assignQueued() error {
 	drafts := w.crew.queued
 	w.crew.queued, w.crew.queuedBytes = nil, 0
 	return w.assign(func(worker *worker) error {
+		if err := worker.text.prepare(drafts); err != nil {
+			return err
+		}
 		for _, d := range drafts {
 			if err := w.analyse(worker, d); err != nil {
 				return err
@@ -94,21 +99,16 @@ func (w *Writer) assignQueued() error {
 	})
 }
 
-func (w *Writer) analyse(worker *worker, d *draft) (err error) {
-	if worker.text == nil {
-		if worker.text, err = newTextWriter(); err != nil {
-			return err
-		}
-	}
+func (w *Writer) analyse(worker *worker, d *draft) error {
 	b := worker.builders[d.family]
 	if b == nil {
-		b = &builder{family: d.family, text: worker.text, vocabulary: vocabulary{stoplist: w.options.Stoplist}}
+		b = &builder{family: d.family, text: &worker.text, vocabulary: vocabulary{stoplist: w.options.Stoplist}}
 		b.reset()
 		worker.builders[d.family] = b
 	}
 	record, words := b.add(d, d.doc)
 	w.mutex.Lock()
-	d.doc, d.record = nil, record
+	d.doc, d.record, d.primer = nil, record, worker.text.primer
 	w.mutex.Unlock()
 	limit := w.crew.limit / 4
 	if d.family == Content {
@@ -139,6 +139,8 @@ func (w *Writer) drain() error {
 					}
 				}
 			}
+			// The next commit may be a small one, which should neither carry this primer nor keep this memory.
+			worker.dismiss()
 			return nil
 		})
 	}
@@ -159,8 +161,9 @@ func (w *Writer) flush(worker *worker, b *builder) error {
 	slices.SortFunc(pages, func(x, y builtPage) int { return cmp.Compare(x.draft.id, y.draft.id) })
 	segment, err := w.writeSegment(b.family, func(out *segmentWriter) error {
 		for i := range pages {
-			pages[i].details.addresses[b.family] = out.addStored(pages[i].draft.record)
+			pages[i].details.addresses[b.family] = out.addStored(pages[i].draft.record, pages[i].draft.primer)
 		}
+		out.closeText()
 		worker.inverter.write(out, b, pages)
 		return nil
 	})
@@ -213,7 +216,7 @@ func (w *Writer) writeSegment(family Family, fill func(*segmentWriter) error) (*
 	if err != nil {
 		return nil, err
 	}
-	out := &segmentWriter{segment: s, heap: heap, dictionary: dictionaryWriter{heap: heap}}
+	out := &segmentWriter{segment: s, heap: heap, dictionary: dictionaryWriter{heap: heap}, primers: map[*primer]address{}}
 	if err = errors.Join(fill(out), out.close()); err == nil {
 		err = w.db.Ingest(w.ctx, []string{path})
 	}

@@ -16,7 +16,7 @@ import (
 //	the last block's positions
 //
 // A block's positions are one packed run: for each page, the first position and
-// then the gaps. A Key has none. For example, a word that is the 10th and 14th
+// then the gaps. Keys and link text have none. For example, a word that is the 10th and 14th
 // of page 5's body, which starts at position 40, is 05 02 31 04.
 const (
 	BlockSize = 128
@@ -165,9 +165,15 @@ func (c *Cursor) load() bool {
 	counts := c.Counts[:n]
 	rest, total := unpack(c.rest, n, 0, counts), 0
 	for i, code := range counts {
-		marks := uint64(0)
-		if code&1 != 0 {
-			marks, rest = uvarint(rest)
+		marks := uint32(0)
+		if len(rest) >= 4 {
+			// Without a branch, which the processor could not foresee: Marks take at most 3 bytes.
+			b, marked := binary.LittleEndian.Uint32(rest), code&1
+			second := b >> 7 & 1
+			third := b >> 15 & second
+			marks, rest = (b&0x7f|b>>1&0x3f80&-second|b>>2&0x1fc000&-third)&-marked, rest[(1+second+third)&-marked:]
+		} else {
+			rest = nil
 		}
 		counts[i], c.Marks[i] = code>>1+1, Marks(marks)
 		total += int(code>>1) + 1

@@ -9,7 +9,7 @@ import (
 )
 
 // A dictionary is a segment's entries (terms.go) in order, in leaves of about
-// 8 KB. Its root lists each leaf's first entry and address. Root and leaves are
+// 16 KB. Its root lists each leaf's first entry and address. Root and leaves are
 // records that start with their length. A leaf is:
 //
 //	the number of runs, and each run's offset from the first, in 2 bytes each, little-endian
@@ -17,7 +17,7 @@ import (
 //	  how many bytes it shares with the one before (0 at a run's start), and the rest with its length
 //	  its number of postings and, unless that is 0, their address less the one before in the run
 const (
-	leafSize = 8 << 10
+	leafSize = 16 << 10
 	runSize  = 16
 )
 
@@ -56,15 +56,16 @@ func (w *dictionaryWriter) add(entry []byte, pages int, at address) {
 func (w *dictionaryWriter) closeLeaf() {
 	leaf := codec.AppendUint(make([]byte, 0, 16+len(w.offsets)+len(w.runs)), 2+len(w.offsets)+len(w.runs))
 	leaf = append(append(binary.LittleEndian.AppendUint16(leaf, uint16(len(w.offsets)/2)), w.offsets...), w.runs...)
-	w.root = codec.AppendUint(codec.AppendString(w.root, w.first), w.heap.add(leaf))
-	w.offsets, w.runs, w.entries, w.size = w.offsets[:0], w.runs[:0], 0, w.size+len(leaf)
+	w.heap.closePack()
+	before := w.heap.size
+	w.root = codec.AppendUint(codec.AppendString(w.root, w.first), w.heap.addApart(leaf))
+	w.offsets, w.runs, w.entries, w.size = w.offsets[:0], w.runs[:0], 0, w.size+w.heap.size-before
 }
 
 func (w *dictionaryWriter) close() address {
 	if w.entries > 0 {
 		w.closeLeaf()
 	}
-	w.size += len(w.root)
 	return w.heap.add(codec.AppendString(nil, w.root))
 }
 

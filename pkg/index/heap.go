@@ -12,6 +12,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/objstorage/objstorageprovider"
 	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/klauspost/compress/zstd"
 
 	"webindex/pkg/codec"
 )
@@ -26,15 +27,17 @@ import (
 // A segment is a heap of records: stored text (stored.go), lists of postings
 // (cursor.go) and a dictionary (dictionary.go). Records are laid end to end in
 // packs. None is split: a pack is closed by the record that takes it to 16 KB,
-// and then has 8 bytes of padding. A record's address is 16384 × pack + offset.
+// if not sooner, and then has 8 zero bytes of padding. A record's address is
+// 16384 × pack + offset. A value is the pack, or a zstd frame of it and the byte 01.
 const (
 	manifestKey = FirstKey + iota
 	rowsKey
 	detailsKey
 	segmentsKey = FirstKey + 8
 
-	packBits = 14
-	packSize = 1 << packBits
+	compressedPack = 1
+	packBits       = 14
+	packSize       = 1 << packBits
 )
 
 type address uint64
@@ -51,8 +54,8 @@ func damaged(format string, args ...any) error {
 	return fmt.Errorf("the index is %w: %s", codec.ErrCorrupt, fmt.Sprintf(format, args...))
 }
 
-// get copies a value; it gives nil for a key that is absent.
-func get(db *pebble.DB, key []byte) ([]byte, error) {
+// get gives the copy that keep makes of a value, or nil for a key that is absent.
+func get(db *pebble.DB, key []byte, keep func([]byte) []byte) ([]byte, error) {
 	value, closer, err := db.Get(key)
 	if errors.Is(err, pebble.ErrNotFound) {
 		return nil, nil
@@ -61,19 +64,25 @@ func get(db *pebble.DB, key []byte) ([]byte, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return bytes.Clone(value), closer.Close()
+	return keep(value), closer.Close()
 }
 
 // heapWriter writes a segment's table. It keeps its first error for close.
 type heapWriter struct {
-	table   *sstable.Writer
-	segment SegmentID
-	packs   uint32
-	pack    []byte
-	err     error
+	table       *sstable.Writer
+	segment     SegmentID
+	packs       uint32
+	size        int // of the closed packs
+	pack, frame []byte
+	encoder     *zstd.Encoder
+	err         error
 }
 
 func createHeap(db *pebble.DB, options Options, path string, segment SegmentID) (*heapWriter, error) {
+	encoder, err := newEncoder()
+	if err != nil {
+		return nil, err
+	}
 	file, err := options.Disk.Create(path, vfs.WriteCategoryUnspecified)
 	if err != nil {
 		return nil, err
@@ -84,7 +93,7 @@ func createHeap(db *pebble.DB, options Options, path string, segment SegmentID) 
 	format.Compression, format.FilterPolicy, format.BlockSize = sstable.NoCompression, nil, packSize/2
 	// The kernel writes while the rest is made, which leaves little for the final sync to wait for.
 	file = vfs.NewSyncingFile(file, vfs.SyncingFileOptions{BytesPerSync: 1 << 20})
-	return &heapWriter{table: sstable.NewWriter(objstorageprovider.NewFileWritable(file), format), segment: segment}, nil
+	return &heapWriter{table: sstable.NewWriter(objstorageprovider.NewFileWritable(file), format), segment: segment, encoder: encoder}, nil
 }
 
 func (h *heapWriter) add(record []byte) address {
@@ -95,18 +104,30 @@ func (h *heapWriter) add(record []byte) address {
 	return at
 }
 
+// addApart gives a record a pack of its own.
+func (h *heapWriter) addApart(record []byte) address {
+	h.closePack()
+	defer h.closePack()
+	return h.add(record)
+}
+
 func (h *heapWriter) closePack() {
-	h.pack = append(h.pack, make([]byte, padding)...)
-	if h.err == nil {
-		h.err = h.table.Set(numberedKey(segmentsKey, uint32(h.segment), h.packs), h.pack)
+	if len(h.pack) == 0 {
+		return
 	}
-	h.pack, h.packs = h.pack[:0], h.packs+1
+	h.pack = append(h.pack, make([]byte, padding)...)
+	value := h.pack
+	if h.frame = append(h.encoder.EncodeAll(h.pack, h.frame[:0]), compressedPack); len(h.frame) < len(value)-len(value)/50 {
+		value = h.frame
+	}
+	if h.err == nil {
+		h.err = h.table.Set(numberedKey(segmentsKey, uint32(h.segment), h.packs), value)
+	}
+	h.pack, h.packs, h.size = h.pack[:0], h.packs+1, h.size+len(value)
 }
 
 func (h *heapWriter) close() error {
-	if len(h.pack) > 0 {
-		h.closePack()
-	}
+	h.closePack()
 	return errors.Join(h.err, h.table.Close())
 }
 
@@ -155,7 +176,7 @@ func (s *segment) record(at address) ([]byte, error) {
 		}
 	} else {
 		var err error
-		if data, err = get(s.cache.db, numberedKey(segmentsKey, uint32(s.id), uint32(number))); err != nil {
+		if data, err = get(s.cache.db, numberedKey(segmentsKey, uint32(s.id), uint32(number)), openPack); err != nil {
 			return nil, err
 		}
 		s.cache.admit(&s.slots[number], data)
@@ -164,6 +185,19 @@ func (s *segment) record(at address) ([]byte, error) {
 		return nil, damaged("pack %d of segment %d is missing or cut short", number, s.id)
 	}
 	return data[offset:], nil
+}
+
+// openPack copies a pack out of its value; it gives nil if that is damaged.
+func openPack(value []byte) []byte {
+	if frame, compressed := bytes.CutSuffix(value, []byte{compressedPack}); compressed {
+		f := inflaters.Get().(*inflater)
+		defer inflaters.Put(f)
+		var err error
+		if value, err = f.inflate(frame, nil); err != nil {
+			return nil
+		}
+	}
+	return bytes.Clone(value)
 }
 
 // sized gives a record that starts with its length.

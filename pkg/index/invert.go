@@ -40,7 +40,7 @@ func (v *inverter) write(w *segmentWriter, b *builder, pages []builtPage) {
 			w.dictionary.add(entry, 0, 0)
 			continue
 		}
-		v.writeList(w, v.occurrences[v.ends[e.term]:v.ends[e.term+1]], pages, entry[0] >= firstWordByte)
+		v.writeList(w, v.occurrences[v.ends[e.term]:v.ends[e.term+1]], pages, w.segment.positional(entry), entry[len(entry)-1] == partKind)
 		w.closeList(entry)
 	}
 }
@@ -118,7 +118,7 @@ func (v *inverter) sortEntries(s *segment, b *builder) {
 	})
 }
 
-func (v *inverter) writeList(w *segmentWriter, occurrences []uint32, pages []builtPage, positional bool) {
+func (v *inverter) writeList(w *segmentWriter, occurrences []uint32, pages []builtPage, positional, part bool) {
 	for len(occurrences) > 0 {
 		first := occurrences[0] >> fieldBits
 		number := v.pageAt[first/coarseStep]
@@ -129,7 +129,7 @@ func (v *inverter) writeList(w *segmentWriter, occurrences []uint32, pages []bui
 		previous, end, count, links, marks := v.starts[number], v.starts[number+1], 0, 0, Marks(0)
 		for ; count < len(occurrences) && occurrences[count]>>fieldBits < end; count++ {
 			position, field := occurrences[count]>>fieldBits, Field(occurrences[count]&(1<<fieldBits-1))
-			if positional {
+			if positional && (count == 0 || !part) {
 				w.positions, previous = append(w.positions, position-previous), position
 			}
 			if field < Body {
@@ -141,7 +141,9 @@ func (v *inverter) writeList(w *segmentWriter, occurrences []uint32, pages []bui
 		if links > 0 {
 			marks |= Marks(links * WholeShare / count)
 		}
+		if occurrences = occurrences[count:]; part {
+			count = 1
+		}
 		w.end(pages[number].draft.id, count, marks)
-		occurrences = occurrences[count:]
 	}
 }

@@ -3,6 +3,9 @@ package index
 import (
 	"bytes"
 	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
 
 	"webindex/pkg/analysis"
 )
@@ -13,7 +16,6 @@ type Finder struct {
 	reader  *Reader
 	entries scanner
 	target  []byte
-	stems   []stemmed
 	forms   []form
 }
 
@@ -76,13 +78,13 @@ func (f *Finder) Keys(prefix Key, visit func(rest []byte, list List) bool) {
 
 // Word appends the lists of a term, whole and as a part; and, if inflected, those of its other forms in each page's language.
 func (f *Finder) Word(lists []List, term string, inflected bool) []List {
-	f.stems = append(f.stems[:0], stemmed{stem: term})
+	stems := []stemmed{{stem: term}}
 	if inflected {
-		f.stem(term)
+		stems = f.reader.stemsOf(term)
 	}
 	for _, s := range f.reader.segments {
 		f.forms = f.forms[:0]
-		for i, stem := range f.stems {
+		for i, stem := range stems {
 			if i == 0 || stem.stemmers&s.stemmers != 0 {
 				lists = f.scanStem(lists, s, term, stem)
 			}
@@ -96,18 +98,27 @@ func (f *Finder) Word(lists []List, term string, inflected bool) []List {
 	return lists
 }
 
-func (f *Finder) stem(term string) {
+// stemsOf gives a term itself, then its other stems in the index's languages.
+// It remembers them, since a dozen stemmers take longer than the rest of a short query.
+func (r *Reader) stemsOf(term string) []stemmed {
+	slot := &r.stems[xxh3.HashString(term)%uint64(len(r.stems))]
+	if known := slot.Load(); known != nil && (*known)[0].stem == term {
+		return *known
+	}
+	stems := []stemmed{{stem: strings.Clone(term)}}
 	for stemmer := range analysis.Stemmer(analysis.Stemmers) {
-		if f.reader.stemmers&(1<<stemmer) == 0 || !stemmer.Applies(term) {
+		if r.stemmers&(1<<stemmer) == 0 || !stemmer.Applies(term) {
 			continue
 		}
-		stem := stemmer.Stem(term)
-		at := slices.IndexFunc(f.stems, func(s stemmed) bool { return s.stem == stem })
+		stem := stemmer.Stem(stems[0].stem)
+		at := slices.IndexFunc(stems, func(s stemmed) bool { return s.stem == stem })
 		if at < 0 {
-			at, f.stems = len(f.stems), append(f.stems, stemmed{stem: stem})
+			at, stems = len(stems), append(stems, stemmed{stem: stem})
 		}
-		f.stems[at].stemmers |= 1 << stemmer
+		stems[at].stemmers |= 1 << stemmer
 	}
+	slot.Store(&stems)
+	return stems
 }
 
 // scanStem reads the entries of one stem of term, or of term itself, and notes the forms that they lead to.

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"slices"
@@ -35,6 +36,11 @@ type segment struct {
 
 func (s *segment) attach(cache *packCache) {
 	s.cache, s.slots = cache, make([]atomic.Pointer[cachedPack], s.packs)
+}
+
+// positional reports whether the postings of a dictionary entry have positions.
+func (s *segment) positional(entry []byte) bool {
+	return s.family == Content && len(entry) > 0 && entry[0] >= firstWordByte
 }
 
 func (s *segment) size() int {
@@ -100,7 +106,7 @@ type state struct {
 }
 
 func (s *state) load(db *pebble.DB, cacheSize int) error {
-	data, err := get(db, []byte{manifestKey})
+	data, err := get(db, []byte{manifestKey}, bytes.Clone)
 	s.manifest = manifest{analysis: analysis.Version, next: 1}
 	if data != nil && err == nil {
 		s.manifest, err = decodeManifest(data)
@@ -139,9 +145,13 @@ func (s *state) stored(id PageID, family Family) (*Stored, error) {
 	if err != nil {
 		return nil, err
 	}
-	record, err := segment.sized(details.addresses[family])
+	record, primer, err := segment.storedAt(details.addresses[family])
 	if err != nil {
 		return nil, err
 	}
-	return decodeStored(record)
+	sample, err := segment.sample(primer)
+	if err != nil {
+		return nil, err
+	}
+	return decodeStored(record, sample)
 }

@@ -12,7 +12,8 @@ const (
 	// Segments are merged once there are this many of about one size. Small ones
 	// are merged sooner, since that is cheap and every segment adds to a query's time.
 	smallFanIn, smallSize = 4, 2 << 20
-	largeFanIn            = 10
+	largeFanIn            = 6
+	sharedSize            = 16 << 20
 	maxFanIn              = 40
 	// No merge makes a larger segment: rewriting it for a few replaced pages would take too long.
 	maxMergedSize = 1 << 30
@@ -25,7 +26,7 @@ func (s *segment) liveSize() int { return int(float64(s.size()) * float64(s.live
 func (s *segment) wasteful() bool { return (s.pages-s.live)*staleShare >= s.pages }
 
 // planMerges picks disjoint groups of one family's segments, each to become one segment.
-func planMerges(segments []*segment) (groups [][]*segment) {
+func planMerges(segments []*segment, workers int) (groups [][]*segment) {
 	slices.SortFunc(segments, func(x, y *segment) int { return cmp.Or(x.liveSize()-y.liveSize(), cmp.Compare(x.id, y.id)) })
 	var wasteful []*segment
 	for len(segments) > 0 {
@@ -34,11 +35,13 @@ func planMerges(segments []*segment) (groups [][]*segment) {
 			fanIn = smallFanIn
 		}
 		n, total := 0, 0
-		for n < min(len(segments), maxFanIn) && segments[n].liveSize() <= smallest*smallFanIn && total+segments[n].liveSize() <= maxMergedSize {
+		for n < min(len(segments), maxFanIn) && segments[n].liveSize() <= smallest*fanIn && total+segments[n].liveSize() <= maxMergedSize {
 			n, total = n+1, total+segments[n].liveSize()
 		}
 		if n >= fanIn {
-			groups, segments = append(groups, segments[:n]), segments[n:]
+			// A large merge is shared out, so that no core waits for another.
+			shares := max(1, min(workers, n/smallFanIn, total/sharedSize))
+			groups, segments = slices.AppendSeq(groups, slices.Chunk(segments[:n], (n+shares-1)/shares)), segments[n:]
 			continue
 		}
 		if segments[0].wasteful() {
@@ -70,7 +73,7 @@ func (w *Writer) mergeAll() error {
 		})
 		var groups [][]*segment
 		for _, segments := range byFamily {
-			groups = append(groups, planMerges(segments)...)
+			groups = append(groups, planMerges(segments, cap(w.crew.idle))...)
 		}
 		if len(groups) == 0 {
 			return nil
@@ -88,10 +91,11 @@ func (w *Writer) mergeAll() error {
 // source is a segment that is being merged.
 type source struct {
 	scanner
-	more   bool // whether the scanner is at an entry
-	cursor Cursor
-	index  int // in the cursor's block
-	stale  map[PageID]bool
+	more    bool // whether the scanner is at an entry
+	cursor  Cursor
+	index   int // in the cursor's block
+	stale   map[PageID]bool
+	primers map[address]*primer
 }
 
 // merge streams the live pages of some segments into a new one. Text is copied as it is compressed.
@@ -104,22 +108,24 @@ func (w *Writer) merge(group []*segment) error {
 	merged, err := w.writeSegment(group[0].family, func(out *segmentWriter) error {
 		sources := make([]*source, len(group))
 		for i, s := range group {
-			sources[i] = &source{stale: map[PageID]bool{}}
+			sources[i] = &source{stale: map[PageID]bool{}, primers: map[address]*primer{0: nil}}
+			sources[i].more = sources[i].seek(s, nil)
 			out.segment.stemmers |= s.stemmers
 			err := s.eachPage(func(id PageID) error {
-				record, err := w.liveRecord(s, id)
-				if record == nil {
-					sources[i].stale[id] = true
+				at, live, err := w.addressIn(s, id)
+				if live {
+					at, err = sources[i].copyStored(out, at)
+					pages = append(pages, moved{id, at})
 				} else {
-					pages = append(pages, moved{id, out.addStored(record)})
+					sources[i].stale[id] = true
 				}
 				return cmp.Or(err, context.Cause(w.ctx))
 			})
 			if err != nil {
 				return err
 			}
-			sources[i].more = sources[i].seek(s, nil)
 		}
+		out.closeText()
 		return w.mergeEntries(out, sources)
 	})
 	if err != nil {
@@ -160,18 +166,28 @@ func (s *segment) eachPage(visit func(PageID) error) error {
 	return c.Err
 }
 
-// liveRecord is a page's stored record, or nil if its version in this segment is stale.
-func (w *Writer) liveRecord(s *segment, id PageID) ([]byte, error) {
+// addressIn finds a page's stored record in a segment, unless that version is stale.
+func (w *Writer) addressIn(s *segment, id PageID) (at address, live bool, err error) {
 	w.mutex.Lock()
+	defer w.mutex.Unlock()
 	row, rowErr := w.rows.at(id)
 	details, err := w.details.at(id)
-	if err = errors.Join(rowErr, err); err != nil || row.Segments[s.family] != s.id {
-		w.mutex.Unlock()
-		return nil, err
+	if err = errors.Join(rowErr, err); err != nil {
+		return 0, false, err
 	}
-	at := details.addresses[s.family]
-	w.mutex.Unlock()
-	return s.sized(at)
+	return details.addresses[s.family], row.Segments[s.family] == s.id, nil
+}
+
+func (s *source) copyStored(out *segmentWriter, at address) (address, error) {
+	record, primerAt, err := s.segment.storedAt(at)
+	p, known := s.primers[primerAt]
+	if !known && err == nil {
+		p = &primer{}
+		p.sample, err = s.segment.sample(primerAt)
+		s.primers[primerAt] = p
+		defer func() { p.sample = nil }() // once written, it is only a name for its new address
+	}
+	return out.addStored(record, p), err
 }
 
 func (w *Writer) mergeEntries(out *segmentWriter, sources []*source) error {
@@ -198,7 +214,7 @@ func (w *Writer) mergeEntries(out *segmentWriter, sources []*source) error {
 			return nil
 		}
 		if entry := holders[0].entry; holders[0].pages > 0 {
-			open = mergeLists(out, append(open[:0], holders...), entry[0] >= firstWordByte)
+			open = mergeLists(out, append(open[:0], holders...), out.segment.positional(entry))
 			out.closeList(entry)
 		} else if slices.ContainsFunc(holders, (*source).formLives) {
 			out.dictionary.add(entry, 0, 0)

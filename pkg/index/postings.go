@@ -11,6 +11,7 @@ type segmentWriter struct {
 	segment    *segment
 	heap       *heapWriter
 	dictionary dictionaryWriter
+	primers    map[*primer]address // plus 1
 
 	// The list being written: its finished blocks, and the open one.
 	pages          int
@@ -20,13 +21,6 @@ type segmentWriter struct {
 	marks          []byte
 	positions      []uint32
 	packed, record []byte
-}
-
-func (w *segmentWriter) addStored(record []byte) address {
-	w.record = codec.AppendString(w.record[:0], record)
-	w.segment.sizes.text += len(w.record)
-	w.segment.pages++
-	return w.heap.add(w.record)
 }
 
 // begin starts the next posting of the list; its positions are then appended to w.positions as gaps.
@@ -71,14 +65,21 @@ func (w *segmentWriter) closeList(entry []byte) {
 	}
 	w.record = append(append(append(w.record[:0], w.skips...), w.blocks...), w.packed...)
 	w.segment.sizes.positions += len(w.packed)
-	w.segment.sizes.postings += len(w.skips) + len(w.blocks)
 	w.dictionary.add(entry, w.pages, w.heap.add(w.record))
 	w.pages, w.skips, w.blocks = 0, w.skips[:0], w.blocks[:0]
+}
+
+// closeText ends the stored records.
+func (w *segmentWriter) closeText() {
+	w.heap.closePack()
+	w.segment.sizes.text = w.heap.size
 }
 
 func (w *segmentWriter) close() error {
 	w.segment.dictionary = w.dictionary.close()
 	err := w.heap.close()
-	w.segment.packs, w.segment.sizes.dictionary = int(w.heap.packs), w.dictionary.size
+	sizes := &w.segment.sizes
+	w.segment.packs, sizes.dictionary = int(w.heap.packs), w.dictionary.size
+	sizes.postings = max(0, w.heap.size-sizes.text-sizes.dictionary-sizes.positions)
 	return err
 }

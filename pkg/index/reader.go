@@ -1,6 +1,8 @@
 package index
 
 import (
+	"sync/atomic"
+
 	"github.com/cockroachdb/pebble/v2"
 
 	"webindex/pkg/analysis"
@@ -9,7 +11,7 @@ import (
 
 // A Reader keeps this much of its segments in memory, and for a large index a little more for each page.
 const (
-	readerCache        = 80 << 20
+	readerCache        = 96 << 20
 	readerCachePerPage = 160
 )
 
@@ -20,6 +22,7 @@ type Reader struct {
 	stopWords analysis.Stoplist
 	pages     int
 	stemmers  uint32
+	stems     [1 << 12]atomic.Pointer[[]stemmed] // of recent words, by hash
 }
 
 // OpenReader reads the list of segments and no more. A database without an index reads as an empty one.

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"sync/atomic"
@@ -132,7 +133,7 @@ func (t *table[T, P]) chunk(number int) ([]T, error) {
 	if rows := t.chunks[number].Load(); rows != nil {
 		return *rows, nil
 	}
-	data, err := get(t.db, numberedKey(t.key, uint32(number)))
+	data, err := get(t.db, numberedKey(t.key, uint32(number)), bytes.Clone)
 	if err != nil {
 		return nil, err
 	}

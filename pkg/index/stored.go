@@ -5,9 +5,6 @@ import (
 	"slices"
 	"sort"
 	"strings"
-	"sync"
-
-	"github.com/klauspost/compress/zstd"
 
 	"webindex/pkg/codec"
 	"webindex/pkg/page"
@@ -15,27 +12,29 @@ import (
 )
 
 // chunkSize is about how much of a body is compressed together, and so inflated for one passage.
-const chunkSize = 6 << 10
+const chunkSize = 8 << 10
 
 // Stored is a page as it is kept. Its record has, in package codec's forms:
 //
-//	URL, type, title, description, keywords, language
+//	URL, type, title, description, language
 //	the offset at which excerpts start, and the position there; the body's first position
 //	the outline, with its length: for each section, its position less the one before, and its heading's words × 8 + its level
 //	the number of chunks, and for each: its first position less the one before, its number of
-//	  sections, and, with its length, a zstd frame of a page.Text that has only a body, sections and marks
+//	  sections, and, with its length, a zstd frame of a page.Text that has only
+//	  a body, sections and marks, and in the first chunk the keywords; see also primer.go
 //
 // Chunks are cut between words and outside headings and marks. Link text is stored as a page with one link a line.
 type Stored struct {
 	URL  site.URL
 	Type page.Type
-	// Head is the page's text without its body, sections and marks.
+	// Head is the page's text without its keywords, body, sections and marks.
 	Head page.Text
 	// BodyStart is the position of the body's first word, and ExcerptStart that of the first that an excerpt may show.
 	BodyStart, ExcerptStart uint32
 
 	outline []byte
 	chunks  []chunk
+	sample  []byte // the primer
 }
 
 type chunk struct {
@@ -65,14 +64,14 @@ type layout struct {
 
 // textWriter makes stored records.
 type textWriter struct {
-	encoder    *zstd.Encoder
+	deflater
 	raw, frame []byte
 	piece      page.Text
 }
 
 func (w *textWriter) append(b []byte, doc *Document, l *layout) []byte {
 	text := doc.Text
-	for _, field := range [...]string{string(doc.URL), string(doc.Type), text.Title, text.Description, text.Keywords, string(text.Language)} {
+	for _, field := range [...]string{string(doc.URL), string(doc.Type), text.Title, text.Description, string(text.Language)} {
 		b = codec.AppendString(b, field)
 	}
 	b = codec.AppendUint(codec.AppendUint(codec.AppendUint(b, text.ExcerptStart), l.excerptStart), l.bodyStart)
@@ -91,6 +90,9 @@ func (w *textWriter) append(b []byte, doc *Document, l *layout) []byte {
 			end = uint32(l.cuts[i+1].offset)
 		}
 		w.piece = page.Text{Body: text.Body[start:min(int(end), len(text.Body))], Sections: w.piece.Sections[:0], Marks: w.piece.Marks[:0]}
+		if i == 0 {
+			w.piece.Keywords = text.Keywords
+		}
 		for ; len(sections) > 0 && sections[0].Start < end; sections = sections[1:] {
 			s := sections[0]
 			s.Start, s.HeadingEnd = s.Start-start, s.HeadingEnd-start
@@ -107,17 +109,10 @@ func (w *textWriter) append(b []byte, doc *Document, l *layout) []byte {
 	return b
 }
 
-func newTextWriter() (*textWriter, error) {
-	// Pebble sums every block, so frames need no sums of their own.
-	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
-		zstd.WithEncoderCRC(false), zstd.WithWindowSize(64<<10))
-	return &textWriter{encoder: encoder}, err
-}
-
-func decodeStored(record []byte) (*Stored, error) {
+func decodeStored(record, sample []byte) (*Stored, error) {
 	d := codec.NewDecoder(record)
-	s := &Stored{URL: site.URL(d.Text()), Type: page.Type(d.Text())}
-	s.Head = page.Text{Title: d.Text(), Description: d.Text(), Keywords: d.Text(), Language: page.Language(d.Text()), ExcerptStart: uint32(d.Uint())}
+	s := &Stored{URL: site.URL(d.Text()), Type: page.Type(d.Text()), sample: sample}
+	s.Head = page.Text{Title: d.Text(), Description: d.Text(), Language: page.Language(d.Text()), ExcerptStart: uint32(d.Uint())}
 	s.ExcerptStart, s.BodyStart, s.outline = uint32(d.Uint()), uint32(d.Uint()), d.Bytes()
 	s.chunks = make([]chunk, d.Count())
 	position, section := uint32(0), 0
@@ -162,25 +157,11 @@ func (s *Stored) PieceOf(section int) (*Piece, error) {
 	return s.piece(max(0, sort.Search(len(s.chunks), func(i int) bool { return s.chunks[i].section > section })-1))
 }
 
-// maxChunk is above the largest page that a crawl accepts.
-const maxChunk = 1 << 30
-
-var (
-	inflater = sync.OnceValues(func() (*zstd.Decoder, error) {
-		return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecoderMaxMemory(maxChunk))
-	})
-	inflated = sync.Pool{New: func() any { return new([4 * chunkSize]byte) }}
-)
-
 func (s *Stored) piece(number int) (*Piece, error) {
-	decoder, err := inflater()
-	if err != nil {
-		return nil, err
-	}
-	buffer := inflated.Get().(*[4 * chunkSize]byte)
-	defer inflated.Put(buffer)
+	f := inflaters.Get().(*inflater)
+	defer inflaters.Put(f)
 	chunk := s.chunks[number]
-	raw, err := decoder.DecodeAll(chunk.frame, buffer[:0])
+	raw, err := f.inflate(chunk.frame, s.sample)
 	piece, d := &Piece{Position: chunk.position, Section: chunk.section}, codec.NewDecoder(raw)
 	if piece.Decode(d); err != nil || d.Err() != nil {
 		return nil, damaged("the stored text of %s cannot be read", s.URL)
@@ -206,6 +187,7 @@ func (s *Stored) Text() (*page.Text, error) {
 		for _, m := range piece.Marks {
 			text.Marks = append(text.Marks, page.Mark{Start: m.Start + start, End: m.End + start, Kind: m.Kind})
 		}
+		text.Keywords += piece.Keywords
 		body.WriteString(piece.Body)
 	}
 	if text.Body = body.String(); int(text.ExcerptStart) > len(text.Body) {

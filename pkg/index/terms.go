@@ -11,7 +11,7 @@ import (
 // An entry of a dictionary is a term, a zero byte, and a kind:
 //
 //	00 to 1F      a word on pages with that analysis.Stemmer; 00 where none applies, and for a Key
-//	40            a part of a word
+//	40            a part of a word; a page's posting has only its first position, and a count of 1
 //	80 to 9F FORM no postings: the term is the stem of a word, by that stemmer; FORM
 //	              is a byte that counts the first bytes that they share, then the rest of the word
 //
@@ -106,7 +106,7 @@ type Field uint8
 
 // The fields. Marks count those before Body.
 const (
-	Lead     Field = iota // the first word of a block
+	Lead     Field = iota // the first word of a block that is no sentence
 	Term                  // a <dt>, up to its parameters
 	Emphasis              // bold or italic
 	Heading               // h2 to h6

@@ -59,6 +59,7 @@ type draft struct {
 	draftKey
 	doc    *Document // until it is analysed
 	record []byte    // from then on
+	primer *primer   // of the record, or nil
 }
 
 // OpenWriter opens the index in db, or starts one, and clears segments that no batch listed.
@@ -210,7 +211,7 @@ func (w *Writer) Text(id PageID) (text *page.Text, err error) {
 	if d := w.drafts[draftKey{id, Content}]; d == nil {
 		stored, err = w.stored(id, Content)
 	} else if d.doc == nil {
-		stored, err = decodeStored(d.record)
+		stored, err = decodeStored(d.record, cmp.Or(d.primer, &primer{}).sample)
 	} else {
 		text = d.doc.Text
 	}

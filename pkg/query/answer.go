@@ -2,8 +2,8 @@ package query
 
 import "slices"
 
-// tooFew is the number of full matches below which partial ones follow.
-const tooFew = 10
+// Partial matches follow fewer than tooFew full ones. Pages with only the parts of a word are a poorer guess, and follow fewer than scarce.
+const tooFew, scarce = 10, 3
 
 func (s *search) answer() *Answer {
 	answer, wanted := &Answer{Hits: []Hit{}}, s.request.Offset+s.request.Limit
@@ -29,8 +29,8 @@ func (s *search) answer() *Answer {
 			}
 		}
 	}
-	if r.count.total() < tooFew && c.loosened {
-		relaxed := &compiler{search: s, text: c.text, split: c.split, relaxed: true}
+	if splitAll := r.count.total() < scarce && c.splittable; splitAll || r.count.total() < tooFew && c.loosened {
+		relaxed := &compiler{search: s, text: c.text, split: c.split, relaxed: true, splitAll: splitAll}
 		if partial := relaxed.compile(&query); partial != nil {
 			partial.unseen = r.count.unseen()
 			s.rank(partial, r, wanted)

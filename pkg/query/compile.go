@@ -16,16 +16,19 @@ type compiler struct {
 	text string
 	// relaxed makes nodes for partial matches.
 	relaxed bool
+	// splitAll lets the parts of any word stand in for it.
+	splitAll bool
 	// split holds the words that are on no page, and are looked for by their parts.
 	split map[string]bool
 
-	used     int
-	position int      // in the query, counting stop words
-	chain    []placed // the words to be rewarded for nearness, in order
-	typed    []typedWord
-	plain    []string // the text of the items that a title might consist of
-	loosened bool     // whether relaxed nodes would differ from strict ones within a word
-	stopped  bool     // whether a stop word was left out
+	used       int
+	position   int      // in the query, counting stop words
+	chain      []placed // the words to be rewarded for nearness, in order
+	typed      []typedWord
+	plain      []string // the text of the items that a title might consist of
+	loosened   bool     // whether relaxed would make a difference
+	splittable bool     // whether splitAll would
+	stopped    bool     // whether a stop word was left out
 }
 
 // placed is a word, or the ends of a phrase, with its positions in the query.

@@ -1,11 +1,10 @@
 package query
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
-
-	"webindex/pkg/index"
 )
 
 const (
@@ -29,10 +28,18 @@ func (c *compiler) mend() (text string, changed bool) {
 	}
 	text = c.text
 	for _, t := range slices.Backward(unknown) {
-		if c.foundInParts(t) {
-			c.split[t.term], changed = true, true
-		} else if better := c.correction(t.term, known); better != "" {
-			text, changed = text[:t.start]+better+text[t.end:], true
+		better := ""
+		if t.unit.signed {
+			// Whoever types --force means that word, with or without its dashes.
+			c.split[t.term] = c.foundInParts(t)
+		}
+		for edits := 1; better == "" && !c.split[t.term] && edits <= 2; edits++ {
+			if better = c.correction(t.term, edits, known); better == "" && edits == 1 {
+				c.split[t.term] = c.foundInParts(t)
+			}
+		}
+		if changed = changed || better != "" || c.split[t.term]; better != "" {
+			text = text[:t.start] + better + text[t.end:]
 		}
 	}
 	return text, changed
@@ -53,40 +60,27 @@ func (c *compiler) foundInParts(t typedWord) bool {
 	return n != nil && c.exists(allOf(n, c.bounds()))
 }
 
-// correction gives the commonest of the nearest words that pass the filters,
+// correction gives the commonest word within some edits that passes the filters,
 // preferring one that shares a page with the known words; or "".
-func (s *search) correction(term string, known []typedWord) string {
-	if length(term) < shortestCorrected {
+func (s *search) correction(term string, edits int, known []typedWord) (fallback string) {
+	if length(term) < shortestCorrected || edits > 1 && length(term) < twoMistakes {
 		return ""
 	}
-	for edits := 1; edits == 1 || edits == 2 && length(term) >= twoMistakes; edits++ {
-		fallback := ""
-		for _, guess := range s.guesses(term, edits) {
-			conditions := []*node{s.probe(guess.term, inflected), s.scope()}
-			if !s.exists(allOf(s.exactly(guess.term), s.scope())) {
-				continue
-			}
-			for _, t := range known {
-				conditions = append(conditions, s.probe(t.term, t.reach))
-			}
-			if len(known) == 0 || s.exists(allOf(conditions...)) {
-				return guess.term
-			}
-			if fallback == "" {
-				fallback = guess.term
-			}
+	for _, guess := range s.guesses(term, edits) {
+		// Not inflected: a form that only hidden pages have must not be given away.
+		if !s.exists(allOf(s.probe(guess.term, uninflected), s.scope())) {
+			continue
 		}
-		if fallback != "" {
-			return fallback
+		conditions := []*node{s.probe(guess.term, inflected), s.scope()}
+		for _, t := range known {
+			conditions = append(conditions, s.probe(t.term, t.reach))
 		}
+		if len(known) == 0 || s.exists(allOf(conditions...)) {
+			return guess.term
+		}
+		fallback = cmp.Or(fallback, guess.term)
 	}
-	return ""
-}
-
-// exactly holds for the pages with this very term, whole or as a part: a form that only other pages have must not be given away.
-func (s *search) exactly(term string) *node {
-	lists := slices.DeleteFunc(slices.Clone(s.lists(lookup{term, inflected})), func(l index.List) bool { return l.Match == index.Variant })
-	return leaf(s.newWord(keyWord, lists))
+	return fallback
 }
 
 // guesses lists similar words, commonest first. A number is not a spelling, so they have the same digits.

@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"path"
 	"slices"
-	"sort"
 	"strings"
 
 	"webindex/pkg/analysis"
@@ -64,12 +63,12 @@ func (d *display) fill(hit *Hit) error {
 	if hit.Title, err = d.title(stored); err != nil {
 		return err
 	}
-	hit.TitleHighlights, _ = d.highlights(hit.Title)
+	var titled uint64
+	hit.TitleHighlights, titled = d.highlights(hit.Title)
 	if row.Flags&page.NoSnippet != 0 {
 		return nil
 	}
-	best := d.bestSpot(id, row, stored)
-	piece, err := stored.PieceAt(best.position)
+	best, piece, at, err := d.passage(id, row, stored, titled)
 	if err != nil {
 		return err
 	}
@@ -86,7 +85,6 @@ func (d *display) fill(hit *Hit) error {
 			return nil
 		}
 	}
-	at := analysis.Offset(piece.Body, int(best.position-min(best.position, piece.Position)))
 	if stored.ExcerptStart > piece.Position && best.position-stored.ExcerptStart < leadIn {
 		floor = max(floor, analysis.Offset(piece.Body, int(stored.ExcerptStart-piece.Position)))
 	}
@@ -141,87 +139,4 @@ func (d *display) nameSection(hit *Hit, stored *index.Stored, piece *index.Piece
 		start = int(holder.Sections[section].Start)
 	}
 	return start, nil
-}
-
-// spot is a place in a page's body to show.
-type spot struct {
-	position uint32
-	section  int    // or -1
-	words    uint64 // a bit for each of the query's words that is in sight from there
-	worth    float64
-}
-
-// sight is how many positions from a spot a word may be, and still be in its excerpt.
-const sight = 10
-
-// bestSpot looks at the mentions of the rarest words for the one with most of the
-// query close by, best of all in a heading. Without any it gives the body's opening.
-func (d *display) bestSpot(id index.PageID, row *index.Row, stored *index.Stored) spot {
-	best := spot{position: stored.ExcerptStart, section: -1}
-	d.found = d.found[:0]
-	for _, w := range d.words {
-		positions := d.positions(w, id, row)
-		at, _ := slices.BinarySearch(positions, stored.ExcerptStart)
-		d.found = append(d.found, positions[at:])
-	}
-	const anchorWords, anchorsEach = 3, 200
-	var rest [64][]uint32
-	tried := 0
-	for bit, anchors := range d.found {
-		// Spots without the rarer words are worth a look only if those words stand alone.
-		if len(anchors) == 0 || tried >= anchorWords || tried > 0 && best.worth >= d.worthFrom(bit) {
-			continue
-		}
-		tried++
-		copy(rest[:], d.found)
-		section := -1
-		for _, anchor := range anchors[:min(len(anchors), anchorsEach)] {
-			if next := section + 1; next < len(d.places) && d.places[next].Start <= anchor {
-				section += sort.Search(len(d.places)-next, func(i int) bool { return d.places[next+i].Start > anchor })
-			}
-			if here := d.spotAt(anchor, section, rest[:len(d.found)]); here.worth > best.worth {
-				best = here
-			}
-		}
-	}
-	return best
-}
-
-// worthFrom is what the words from one on are worth when they stand together.
-func (d *display) worthFrom(bit int) (worth float64) {
-	for i, w := range d.words[bit:] {
-		if len(d.found[bit+i]) > 0 {
-			worth += w.weight
-		}
-	}
-	return worth
-}
-
-// spotAt weighs an anchor. It moves the words' positions in rest on, so anchors must come in order.
-func (d *display) spotAt(anchor uint32, section int, rest [][]uint32) spot {
-	here, inHeading := spot{position: anchor, section: section}, 0
-	var place index.Place
-	if section >= 0 && anchor < d.places[section].HeadingEnd {
-		place = d.places[section]
-	}
-	for bit, positions := range rest {
-		distance := func(i int) uint32 { return max(positions[i], anchor) - min(positions[i], anchor) }
-		for len(positions) > 1 && (positions[1] <= anchor || distance(1) < distance(0)) {
-			positions = positions[1:]
-		}
-		if rest[bit] = positions; len(positions) == 0 || distance(0) > sight {
-			continue
-		}
-		here.words |= 1 << bit
-		here.worth += d.words[bit].weight * (1 - 0.03*float64(distance(0)))
-		if positions[0] >= place.Start && positions[0] < place.HeadingEnd {
-			inHeading++
-		}
-	}
-	if inHeading > 0 {
-		// The heading that is most about the words, and names them soonest, is likeliest to define them.
-		share := min(1, float64(inHeading)/float64(place.HeadingEnd-place.Start))
-		here.worth *= 1.1 + 0.2*share + 0.3/float64(1+max(0, int(anchor-place.Start)-inHeading))
-	}
-	return here
 }

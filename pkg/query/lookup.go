@@ -13,10 +13,11 @@ import (
 type reach uint8
 
 const (
-	asWritten reach = iota // itself, whole, as in a phrase
-	inflected              // also its other forms, and itself as a part of a word
-	completed              // as inflected, and the commonest words that start with it
-	prefixed               // the words that start with it
+	asWritten   reach = iota // itself, whole, as in a phrase
+	uninflected              // also itself as a part of a word
+	inflected                // also its other forms
+	completed                // as inflected, and the commonest words that start with it
+	prefixed                 // the words that start with it
 )
 
 const (
@@ -40,8 +41,8 @@ func (s *search) lists(l lookup) []index.List {
 	switch l.reach {
 	case asWritten:
 		lists = slices.DeleteFunc(s.finder.Word(nil, l.term, false), func(list index.List) bool { return list.Match != index.Exact })
-	case inflected:
-		lists = s.finder.Word(make([]index.List, 0, 16), l.term, true)
+	case uninflected, inflected:
+		lists = s.finder.Word(make([]index.List, 0, 16), l.term, l.reach == inflected)
 	case completed:
 		lists = s.finder.Word(nil, l.term, true)
 		forms := len(lists)

@@ -25,8 +25,7 @@ type node struct {
 	kind     nodeKind
 	children []*node // in the order in which they are best tried
 	word     *word
-	step     int  // of a phrase's child: its position in the phrase
-	loose    bool // of a phrase: its children may also share a position, as the parts of a word do
+	step     int // of a phrase's child: its position in the phrase
 	test     func(*index.Row) bool
 	ids      []index.PageID
 	cost     int // about how many pages it admits
@@ -85,8 +84,8 @@ func anyOf(children ...*node) *node {
 func nothing() *node { return newNode(node{kind: anyNode}) }
 
 // phraseOf matches the children in order, or else whole, which may be nil.
-func phraseOf(children []*node, whole *word, loose bool) *node {
-	n := newNode(node{kind: phraseNode, children: children, word: whole, loose: loose})
+func phraseOf(children []*node, whole *word) *node {
+	n := newNode(node{kind: phraseNode, children: children, word: whole})
 	slices.SortStableFunc(children, byCost)
 	if n.cost = children[0].cost; whole != nil {
 		n.cost += whole.pages
@@ -176,15 +175,12 @@ func (s *search) inOrder(n *node, id index.PageID, row *index.Row) bool {
 			break
 		}
 		positions, kept := s.positions(child.word, id, row), anchors[:0]
-		low, high := child.step-first.step, child.step-first.step
-		if n.loose {
-			low, high = min(low, 0), max(high, 0)
-		}
 		for _, anchor := range anchors {
-			for len(positions) > 0 && int(positions[0]) < int(anchor)+low {
+			wanted := int(anchor) + child.step - first.step
+			for len(positions) > 0 && int(positions[0]) < wanted {
 				positions = positions[1:]
 			}
-			if len(positions) > 0 && int(positions[0]) <= int(anchor)+high {
+			if len(positions) > 0 && int(positions[0]) == wanted {
 				kept = append(kept, anchor)
 			}
 		}

@@ -40,7 +40,6 @@ func unitsOf(text string) (units []typedUnit) {
 		case analysis.Compound:
 			u.whole = p
 		case analysis.Part:
-			p.step = len(u.parts)
 			u.parts = append(u.parts, p)
 		case analysis.Word:
 			u.pieces = append(u.pieces, p)
@@ -150,11 +149,11 @@ func (c *compiler) sequence(pieces []piece, usual, last reach, whole *node, in s
 	c.link(leaves, in)
 	switch {
 	case whole != nil && len(leaves) > 1:
-		return phraseOf(leaves, whole.word, false)
+		return phraseOf(leaves, whole.word)
 	case whole != nil:
 		return whole
 	case len(leaves) > 1:
-		return phraseOf(leaves, nil, false)
+		return phraseOf(leaves, nil)
 	}
 	return allOf(leaves...)
 }
@@ -167,25 +166,22 @@ func (c *compiler) single(it *item, u *typedUnit, r reach, in setting) *node {
 	if len(u.parts) == 0 || r == prefixed || in.excluded || in.exact {
 		return n
 	}
-	if c.loosened = c.loosened || !c.split[p.term]; c.relaxed || c.split[p.term] {
+	if c.splittable = c.splittable || !c.split[p.term]; c.splitAll || c.split[p.term] {
 		return anyOf(n, c.byParts(u, in))
 	}
 	return n
 }
 
-// byParts matches the parts of a word within another word, or side by side.
+// byParts matches the pages that have all parts of a word, as words or as parts of others.
 func (c *compiler) byParts(u *typedUnit, in setting) *node {
 	var leaves []*node
 	for _, p := range u.parts {
-		if n := c.word(p, inflected, in); n != nil {
+		if n := c.word(p, uninflected, in); n != nil {
 			n.word.weight /= float64(len(u.parts))
 			leaves = append(leaves, n)
 		}
 	}
-	if len(leaves) <= 1 {
-		return allOf(leaves...)
-	}
-	return phraseOf(leaves, nil, true)
+	return allOf(leaves...)
 }
 
 // compound matches words joined by punctuation: whole, or else side by side. A name such as C++ matches only whole.

@@ -8,8 +8,8 @@ import (
 
 // The ranking's weights. docs/ranking.md gives the formula that they go into.
 var (
-	saturation   = 2.0  // BM25's k1
-	lengthEffect = 0.6  // BM25's b, for the body
+	saturation   = 1.8  // BM25's k1
+	lengthEffect = 0.5  // BM25's b, for the body
 	bodyLimit    = 8.0  // what any number of mentions in the body adds up to
 	ownLinkWorth = 0.2  // of a mention in the text of the page's own links
 	variantWorth = 0.6  // of another form of the word, or a completion of it
@@ -20,15 +20,15 @@ var (
 	innerLinkWeight = 2.0
 	outerLinkWeight = 3.0
 
-	nearWeight       = 0.3 // of the commoner word's rarity, for two words side by side
-	importanceWeight = 0.1 // the most that importance adds
+	nearWeight       = 0.3  // of the commoner word's rarity, for two words side by side
+	importanceWeight = 0.15 // the most that importance adds
 
 	linkNameWeight = 0.15
 )
 
 // fieldWeights are what a first mention in a field adds, in mentions in the body.
 var fieldWeights = [index.Body]float64{
-	index.Lead: 1, index.Term: 6, index.Emphasis: 0.5, index.Heading: 5,
+	index.Lead: 3, index.Term: 5, index.Emphasis: 1.5, index.Heading: 4,
 	index.Title: 8, index.URL: 3, index.Meta: 2, index.Headline: 4,
 }
 
