@@ -90,8 +90,7 @@ func (r *Reader) checkSegment(ctx context.Context, s *segment, named int) error 
 func checkList(c *Cursor, pages []PageID, positional bool) error {
 	var gaps []uint32
 	seen := 0
-	for _, ok := c.Seek(0); ok && c.Load(); {
-		last := c.IDs[len(c.IDs)-1]
+	for c.NextBlock() && c.Load() {
 		for i, id := range c.IDs {
 			if _, known := slices.BinarySearch(pages, id); !known {
 				return damaged("segment %d has a posting for page %d, which it does not hold", c.segment.id, id)
@@ -100,7 +99,6 @@ func checkList(c *Cursor, pages []PageID, positional bool) error {
 				gaps = c.appendGaps(gaps[:0], i)
 			}
 		}
-		_, ok = c.Seek(last + 1)
 	}
 	if c.Err == nil && seen != c.Pages {
 		c.fail(nil)

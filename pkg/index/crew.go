@@ -33,7 +33,6 @@ type crew struct {
 type worker struct {
 	builders [families]*builder
 	text     textWriter
-	inverter inverter
 }
 
 func (w *worker) dismiss() { *w = worker{} }
@@ -116,7 +115,7 @@ func (w *Writer) analyse(worker *worker, d *draft) error {
 		limit = w.crew.limit
 	}
 	if b.load() >= limit {
-		return w.flush(worker, b)
+		return w.flush(b)
 	}
 	return context.Cause(w.ctx)
 }
@@ -134,7 +133,7 @@ func (w *Writer) drain() error {
 		w.start(each, func(worker *worker) error {
 			for _, b := range worker.builders {
 				if b != nil {
-					if err := w.flush(worker, b); err != nil {
+					if err := w.flush(b); err != nil {
 						return err
 					}
 				}
@@ -149,7 +148,7 @@ func (w *Writer) drain() error {
 }
 
 // flush writes a builder's pages as a segment, and empties it.
-func (w *Writer) flush(worker *worker, b *builder) error {
+func (w *Writer) flush(b *builder) error {
 	defer b.reset()
 	superseded := func(p builtPage) bool { return w.drafts[p.draft.draftKey] != p.draft }
 	w.mutex.Lock()
@@ -164,7 +163,7 @@ func (w *Writer) flush(worker *worker, b *builder) error {
 			pages[i].details.addresses[b.family] = out.addStored(pages[i].draft.record, pages[i].draft.primer)
 		}
 		out.closeText()
-		worker.inverter.write(out, b, pages)
+		new(inverter).write(out, b, pages)
 		return nil
 	})
 	if err != nil {

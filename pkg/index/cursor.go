@@ -97,6 +97,16 @@ func (c *Cursor) Seek(id PageID) (at int, ok bool) {
 	return at, at < len(c.IDs)
 }
 
+// NextBlock moves to the first block after Reset, and from then on to the following one.
+func (c *Cursor) NextBlock() bool {
+	id := PageID(0)
+	if len(c.IDs) > 0 {
+		id = c.IDs[len(c.IDs)-1] + 1
+	}
+	_, ok := c.Seek(id)
+	return ok
+}
+
 func (c *Cursor) lastOf(block int) PageID {
 	return PageID(binary.LittleEndian.Uint32(c.skips[block*skipSize:]))
 }
@@ -216,6 +226,10 @@ func (c *Cursor) appendGaps(gaps []uint32, at int) []uint32 {
 		c.before += int(c.Counts[c.summed])
 	}
 	start, count := len(gaps), int(c.Counts[at])
+	if count > 8*len(data) {
+		c.fail(nil)
+		return gaps
+	}
 	if gaps = slices.Grow(gaps, count)[:start+count]; unpack(data, c.total, c.before, gaps[start:]) == nil {
 		c.fail(nil)
 		return gaps[:start]

@@ -53,8 +53,7 @@ func (v *inverter) scatter(b *builder, pages []builtPage) {
 		}
 	}
 	// Until the stretches are filled, ends[term+1] is where the term's next occurrence goes.
-	v.ends = slices.Grow(v.ends[:0], b.terms.len()+2)[:b.terms.len()+2]
-	clear(v.ends)
+	v.ends = make([]uint32, b.terms.len()+2)
 	for span, count := range spanCounts {
 		for _, u := range b.usesOf(spanID(span)) {
 			v.ends[u.term+2] += count
@@ -63,12 +62,7 @@ func (v *inverter) scatter(b *builder, pages []builtPage) {
 	for i := 2; i < len(v.ends); i++ {
 		v.ends[i] += v.ends[i-1]
 	}
-	total := int(v.ends[len(v.ends)-1])
-	if cap(v.occurrences) < total {
-		v.occurrences = make([]uint32, total, total+total/8)
-	}
-	v.starts, v.pageAt = v.starts[:0], v.pageAt[:0]
-	occurrences, next, position := v.occurrences[:total], v.ends[1:], uint32(0)
+	occurrences, next, position := make([]uint32, v.ends[len(v.ends)-1]), v.ends[1:], uint32(0)
 	for number, p := range pages {
 		v.starts = append(v.starts, position)
 		for _, item := range b.stream[p.start:p.end] {
@@ -87,7 +81,7 @@ func (v *inverter) scatter(b *builder, pages []builtPage) {
 }
 
 func (v *inverter) sortEntries(s *segment, b *builder) {
-	v.entries, v.bytes = v.entries[:0], v.bytes[:0]
+	v.entries, v.bytes = make([]sortedEntry, 0, b.terms.len()*5/4), make([]byte, 0, len(b.terms.bytes)*3/2)
 	closeEntry := func(start int, term uint32) {
 		var head [8]byte
 		copy(head[:], v.bytes[start:])

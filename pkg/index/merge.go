@@ -156,7 +156,7 @@ func (s *segment) eachPage(visit func(PageID) error) error {
 	}
 	var c Cursor
 	c.Reset(entries.list())
-	for _, ok := c.Seek(0); ok; _, ok = c.Seek(c.IDs[len(c.IDs)-1] + 1) {
+	for c.NextBlock() {
 		for _, id := range c.IDs {
 			if err := visit(id); err != nil {
 				return err

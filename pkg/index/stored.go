@@ -12,7 +12,7 @@ import (
 )
 
 // chunkSize is about how much of a body is compressed together, and so inflated for one passage.
-const chunkSize = 8 << 10
+const chunkSize = 12 << 10
 
 // Stored is a page as it is kept. Its record has, in package codec's forms:
 //

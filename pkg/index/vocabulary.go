@@ -64,12 +64,14 @@ func (v *vocabulary) span(text string, stemmer analysis.Stemmer) (spanID, uint32
 func (v *vocabulary) learn(text string, stemmer analysis.Stemmer) {
 	var width int
 	v.tokens, width = analysis.Split(v.tokens[:0], text)
-	for _, token := range v.tokens {
+	for i, token := range v.tokens {
 		term, kind := token.Term(text), byte(analysis.NoStemmer)
 		if term == "" || term[0] < firstWordByte || v.stoplist.Has(term) {
 			continue
 		}
-		if token.Role == analysis.Part {
+		// Phrases find a character within a run by its pairs, so it needs no more than a part does.
+		inner := token.Role == analysis.Character && i > 0 && i+1 < len(v.tokens) && v.tokens[i-1].Role == analysis.Pair && v.tokens[i+1].Role == analysis.Pair
+		if inner || token.Role == analysis.Part {
 			kind = partKind
 		} else if stemmer.Applies(term) {
 			kind = byte(stemmer)

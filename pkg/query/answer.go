@@ -18,7 +18,7 @@ func (s *search) answer() *Answer {
 		return answer
 	}
 	r := s.rankFull(c, full, wanted)
-	if r.count.total() == 0 {
+	if r.total() == 0 {
 		if text, changed := c.mend(); changed {
 			if text != c.text {
 				answer.Corrected = text
@@ -29,17 +29,14 @@ func (s *search) answer() *Answer {
 			}
 		}
 	}
-	if splitAll := r.count.total() < scarce && c.splittable; splitAll || r.count.total() < tooFew && c.loosened {
+	if splitAll := r.total() < scarce && c.splittable; splitAll || r.total() < tooFew && c.loosened {
 		relaxed := &compiler{search: s, text: c.text, split: c.split, relaxed: true, splitAll: splitAll}
 		if partial := relaxed.compile(&query); partial != nil {
 			partial.unseen = r.count.unseen()
 			s.rank(partial, r, wanted)
 		}
 	}
-	answer.Total, answer.Estimated = max(r.count.total(), len(r.hits)), r.count.full()
-	if r.count.near && !r.count.full() {
-		answer.Total, answer.Estimated = len(r.hits), len(r.hits) > ExactTotal
-	}
+	answer.Total, answer.Estimated = r.total(), r.total() > ExactTotal
 	answer.Hits, answer.Notices = s.present(r.hits, full), s.notices
 	return answer
 }

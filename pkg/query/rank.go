@@ -164,14 +164,23 @@ type ranking struct {
 	count census
 }
 
+// total is exact up to ExactTotal.
+func (r *ranking) total() int {
+	if r.count.near && !r.count.full() {
+		return len(r.hits)
+	}
+	return max(r.count.total(), len(r.hits))
+}
+
 // rank adds the plan's matches to the ranking, until that has the number of hits wanted.
 func (s *search) rank(p *plan, r *ranking, wanted int) {
 	const spare = 4 // for twins
 	before, count := len(r.hits), &r.count
 	for k := max(wanted-before, 0) + spare; ; k *= 4 {
 		all := s.gatherPool(p, k, count)
-		// Which near-duplicates collapse depends on their order, so an exact total takes ranking them all.
-		if count = nil; r.count.near && !r.count.full() {
+		// Which near-duplicates collapse depends on their order, so an exact total takes ranking
+		// them all; and so do a few full matches, which partial ones may yet be compared with.
+		if count = nil; r.count.near && !r.count.full() || r.count.total() < tooFew {
 			wanted = max(wanted, ExactTotal+1)
 		}
 		r.hits, r.shown = r.hits[:before], groups{}

@@ -170,7 +170,7 @@ func (s *search) focus(id index.PageID) (i int, mask *bitmap) {
 func (s *search) pagesIn(list index.List, visit func(index.PageID, *index.Row) bool) {
 	var c index.Cursor
 	c.Reset(list)
-	for _, ok := c.Seek(0); ok; _, ok = c.Seek(c.IDs[len(c.IDs)-1] + 1) {
+	for c.NextBlock() {
 		for _, id := range c.IDs {
 			if row := s.rowOf(id); row.Segments[index.Content] == list.Segment() && !visit(id, row) {
 				return

@@ -113,9 +113,9 @@ func (c *compiler) words(it *item, in setting) (nodes []*node) {
 		u := &units[i]
 		switch r := c.lastReach(it, u, inflected); {
 		case u.run && !in.excluded:
-			nodes = append(nodes, c.separately(u.pieces, asWritten, in)...)
+			nodes = append(nodes, c.separately(u.pieces, uninflected, in)...)
 		case u.run:
-			nodes = append(nodes, c.sequence(u.pieces, asWritten, asWritten, nil, in))
+			nodes = append(nodes, c.sequence(u.pieces, uninflected, uninflected, nil, in))
 		case u.whole.term != "":
 			nodes = append(nodes, c.compound(it, u, r, in))
 		default:
@@ -213,7 +213,15 @@ func (c *compiler) compound(it *item, u *typedUnit, r reach, in setting) *node {
 	case c.relaxed && loosens:
 		return anyOf(whole, allOf(c.separately(u.pieces, inflected, in)...))
 	}
-	return c.sequence(u.pieces, inflected, r, whole, in)
+	n := c.sequence(u.pieces, inflected, r, whole, in)
+	if strings.Contains(u.whole.term, ".") {
+		// A hyphen may be a matter of taste, but dots make a name, and the page that has it whole comes first.
+		for _, child := range n.children {
+			whole.word.weight += (1 - pieceWorth) * child.word.weight
+			child.word.weight *= pieceWorth
+		}
+	}
+	return n
 }
 
 // phrase compiles words that must stand in order, as they were typed.
@@ -233,7 +241,9 @@ func (c *compiler) phrase(it *item, in setting) *node {
 		if u.signed {
 			own = []piece{u.whole}
 		}
-		if text == it.text {
+		if len(units) == 1 && u.run {
+			last = uninflected // a lone character may stand within a run
+		} else if text == it.text {
 			last = c.lastReach(it, u, usual)
 		}
 		for _, p := range own {

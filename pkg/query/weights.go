@@ -8,19 +8,20 @@ import (
 
 // The ranking's weights. docs/ranking.md gives the formula that they go into.
 var (
-	saturation   = 1.8  // BM25's k1
-	lengthEffect = 0.5  // BM25's b, for the body
-	bodyLimit    = 8.0  // what any number of mentions in the body adds up to
-	ownLinkWorth = 0.2  // of a mention in the text of the page's own links
-	variantWorth = 0.6  // of another form of the word, or a completion of it
-	partWorth    = 0.3  // of the word as part of a longer one
-	inexactWorth = 0.85 // of a page's score for a word that it never has as typed
+	saturation   = 1.2 // BM25's k1
+	lengthEffect = 0.5 // BM25's b, for the body
+	bodyLimit    = 5.0 // what any number of mentions in the body adds up to
+	ownLinkWorth = 0.2 // of a mention in the text of the page's own links
+	variantWorth = 0.8 // of another form of the word, or a completion of it
+	partWorth    = 0.3 // of the word as part of a longer one
+	inexactWorth = 0.9 // of a page's score for a word that it never has as typed
+	pieceWorth   = 0.4 // of the words of a dotted name; the rest goes to the whole
 	synonymWorth = 0.8
 
 	innerLinkWeight = 2.0
 	outerLinkWeight = 3.0
 
-	nearWeight       = 0.3  // of the commoner word's rarity, for two words side by side
+	nearWeight       = 0.4  // of the commoner word's rarity, for two words side by side
 	importanceWeight = 0.15 // the most that importance adds
 
 	linkNameWeight = 0.15
@@ -29,7 +30,7 @@ var (
 // fieldWeights are what a first mention in a field adds, in mentions in the body.
 var fieldWeights = [index.Body]float64{
 	index.Lead: 3, index.Term: 5, index.Emphasis: 1.5, index.Heading: 4,
-	index.Title: 8, index.URL: 3, index.Meta: 2, index.Headline: 4,
+	index.Title: 5, index.URL: 3, index.Meta: 2, index.Headline: 4,
 }
 
 // nameWeights are the share of the query's rarity that is added when it is the whole of a title or heading.
