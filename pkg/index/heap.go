@@ -189,15 +189,17 @@ func (s *segment) record(at address) ([]byte, error) {
 
 // openPack copies a pack out of its value; it gives nil if that is damaged.
 func openPack(value []byte) []byte {
-	if frame, compressed := bytes.CutSuffix(value, []byte{compressedPack}); compressed {
-		f := inflaters.Get().(*inflater)
-		defer inflaters.Put(f)
-		var err error
-		if value, err = f.inflate(frame, nil); err != nil {
-			return nil
-		}
+	frame, compressed := bytes.CutSuffix(value, []byte{compressedPack})
+	if !compressed {
+		return bytes.Clone(value)
 	}
-	return bytes.Clone(value)
+	f := inflaters.Get().(*inflater)
+	defer inflaters.Put(f)
+	pack, err := f.inflate(nil, frame, nil)
+	if err != nil {
+		return nil
+	}
+	return pack
 }
 
 // sized gives a record that starts with its length.

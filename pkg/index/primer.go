@@ -69,13 +69,13 @@ func sampleOf(drafts []*draft, total int) []byte {
 type inflater struct {
 	decoder *zstd.Decoder
 	primer  *byte
-	raw     [4 * packSize]byte
+	raw     [4 * chunkSize]byte
 }
 
 var inflaters = sync.Pool{New: func() any { return new(inflater) }}
 
-// inflate gives bytes that are good until the inflater's next use.
-func (f *inflater) inflate(frame, sample []byte) (_ []byte, err error) {
+// inflate appends a frame's content to b.
+func (f *inflater) inflate(b, frame, sample []byte) (_ []byte, err error) {
 	if f.decoder == nil {
 		if f.decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxChunk)); err != nil {
 			return nil, err
@@ -87,7 +87,7 @@ func (f *inflater) inflate(frame, sample []byte) (_ []byte, err error) {
 		}
 		f.primer = &sample[0]
 	}
-	return f.decoder.DecodeAll(frame, f.raw[:0])
+	return f.decoder.DecodeAll(frame, b)
 }
 
 // addStored adds a page's record after its primer, unless the segment has that already.

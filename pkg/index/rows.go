@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
+	"github.com/zeebo/xxh3"
 
 	"webindex/pkg/codec"
 	"webindex/pkg/page"
@@ -24,7 +25,7 @@ const (
 )
 
 // Row is what ranking needs to know about every page that matches. It is
-// stored as varints: the three segments, site, length, date, the bits of the
+// stored as varints: the three segments, site, length, date, order, the bits of the
 // importance, and flags × 4 + 2 for Duplicate + 1 for Hidden.
 type Row struct {
 	// Segments hold the current version of each family, or are 0. Postings in any other segment are stale.
@@ -32,11 +33,17 @@ type Row struct {
 	Site     site.ID
 	Length   uint32 // of the body, in words
 	Modified uint32 // in Unix seconds, or 0
+	// Order settles equal scores the same way in every catalog: the shorter URL first, then by its hash.
+	Order uint32
 	Standing
 	Flags page.Flags
 }
 
 func unixSeconds(t time.Time) uint32 { return uint32(min(max(t.Unix(), 0), math.MaxUint32)) }
+
+func orderOf(u site.URL) uint32 {
+	return uint32(min(len(u), 255))<<20 | uint32(xxh3.HashString(string(u))>>44)
+}
 
 // Time is when the page last changed, or zero.
 func (r *Row) Time() time.Time {
@@ -57,7 +64,7 @@ func (r *Row) append(b []byte) []byte {
 	for _, id := range r.Segments {
 		b = codec.AppendUint(b, id)
 	}
-	for _, n := range [...]uint32{uint32(r.Site), r.Length, r.Modified, math.Float32bits(r.Importance), flags} {
+	for _, n := range [...]uint32{uint32(r.Site), r.Length, r.Modified, r.Order, math.Float32bits(r.Importance), flags} {
 		b = codec.AppendUint(b, n)
 	}
 	return b
@@ -68,7 +75,7 @@ func (r *Row) decode(d *codec.Decoder) {
 		r.Segments[i] = SegmentID(d.Uint())
 	}
 	r.Site, r.Length, r.Modified = site.ID(d.Uint()), uint32(d.Uint()), uint32(d.Uint())
-	r.Importance = math.Float32frombits(uint32(d.Uint()))
+	r.Order, r.Importance = uint32(d.Uint()), math.Float32frombits(uint32(d.Uint()))
 	flags := d.Uint()
 	r.Flags, r.Hidden, r.Duplicate = page.Flags(flags>>2), flags&1 != 0, flags&2 != 0
 }

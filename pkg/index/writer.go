@@ -101,7 +101,9 @@ func (w *Writer) Put(doc Document) error {
 		doc.Text = &page.Text{}
 	}
 	err := w.change(doc.ID, func() error {
-		return w.rows.edit(doc.ID, func(r *Row) { r.Site, r.Modified, r.Flags = doc.Site, unixSeconds(doc.Modified), doc.Flags })
+		return w.rows.edit(doc.ID, func(r *Row) {
+			r.Site, r.Modified, r.Flags, r.Order = doc.Site, unixSeconds(doc.Modified), doc.Flags, orderOf(doc.URL)
+		})
 	})
 	if err != nil {
 		return err

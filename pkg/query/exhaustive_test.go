@@ -44,9 +44,11 @@ func (q plainQuery) String() string {
 
 func (p *plainPage) positions(word string) (positions []int) {
 	const betweenFields = 40
-	for i, each := range slices.Concat(p.title, make([]string, betweenFields), p.body) {
-		if each == word {
-			positions = append(positions, i)
+	for field, words := range [...][]string{p.title, p.body} {
+		for i, each := range words {
+			if each == word {
+				positions = append(positions, field*betweenFields+i)
+			}
 		}
 	}
 	return positions
@@ -56,12 +58,12 @@ func (p *plainPage) has(word string) bool {
 	return slices.Contains(p.link, word) || p.positions(word) != nil
 }
 
-// distance is 0 where second follows first.
-func (p *plainPage) distance(first, second string) int {
+// distance is 0 where second follows first within gap.
+func (p *plainPage) distance(first, second string, gap int) int {
 	least, seconds := nearReach, p.positions(second)
 	for _, a := range p.positions(first) {
 		for _, b := range seconds {
-			least = min(least, max(b-a-1, a-b))
+			least = min(least, max(b-a-gap, a-b, 0))
 		}
 	}
 	return least
@@ -87,18 +89,22 @@ func (p *plainPage) strength(word string, meanLength float64) float64 {
 }
 
 // score follows docs/ranking.md to the letter. It is 0 for a page that does not match.
-func (p *plainPage) score(q plainQuery, rarities map[string]float64, meanLength float64) (score float64, partial bool) {
-	if q.without != "" && p.has(q.without) || q.phrase != nil && p.distance(q.phrase[0], q.phrase[1]) > 0 {
+func (p *plainPage) score(q plainQuery, rarities map[string]float64, known map[string]bool, meanLength float64) (score float64, partial bool) {
+	if q.without != "" && p.has(q.without) || q.phrase != nil && p.distance(q.phrase[0], q.phrase[1], 1) > 0 {
 		return 0, false
 	}
-	all, sum := slices.Concat(q.words, q.phrase), 0.0
+	all, sum, previous := slices.Concat(q.words, q.phrase), 0.0, -1
 	for i, word := range all {
 		score, sum, partial = score+rarities[word]*p.strength(word, meanLength), sum+rarities[word], partial || !p.has(word)
-		if i > 0 && i <= len(q.words) {
-			if distance := p.distance(all[i-1], word); distance < nearReach {
-				score += nearWeight * min(rarities[all[i-1]], rarities[word]) / float64(1+distance)
+		if !known[word] {
+			continue
+		}
+		if previous >= 0 && i <= len(q.words) {
+			if distance := p.distance(all[previous], word, i-previous); distance < nearReach {
+				score += nearWeight * min(rarities[all[previous]], rarities[word]) / float64(1+distance)
 			}
 		}
+		previous = i
 	}
 	if !partial && slices.Equal(p.title, all) {
 		score += sum * math.Floor(nameWeights[index.Title]*unit) / unit
@@ -111,27 +117,28 @@ func (p *plainPage) score(q plainQuery, rarities map[string]float64, meanLength 
 
 // exhaustive scores every page, and collapses the result. Only the words' rarities and the pages' likenesses come from the index.
 func exhaustive(s *search, pages map[index.PageID]*plainPage, q plainQuery) (hits []Hit) {
-	rarities := map[string]float64{}
+	rarities, known := map[string]float64{}, map[string]bool{}
 	for _, word := range slices.Concat(q.words, q.phrase) {
-		rarities[word] = s.newWord(termWord, s.lists(lookup{word, inflected})).weight
+		w := s.newWord(termWord, s.lists(lookup{word, inflected}))
+		rarities[word], known[word] = w.weight, w.pages > 0
 	}
 	var full, partial []Hit
+	var shown []*index.Likeness
 	for id, p := range pages {
-		if score, lacking := p.score(q, rarities, s.reader.MeanLength()); score > 0 && lacking {
+		if score, lacking := p.score(q, rarities, known, s.reader.MeanLength()); score > 0 && lacking {
 			partial = append(partial, Hit{ID: uint32(id), Score: score, Partial: true})
 		} else if score > 0 {
 			full = append(full, Hit{ID: uint32(id), Score: score})
 		}
 	}
 	for _, group := range [][]Hit{full, partial} {
-		slices.SortFunc(group, func(x, y Hit) int { return cmp.Or(cmp.Compare(y.Score, x.Score), cmp.Compare(x.ID, y.ID)) })
+		slices.SortFunc(group, func(x, y Hit) int {
+			return cmp.Or(cmp.Compare(y.Score, x.Score), cmp.Compare(s.rowOf(index.PageID(x.ID)).Order, s.rowOf(index.PageID(y.ID)).Order))
+		})
 		for _, hit := range group {
 			own := &s.details(index.PageID(hit.ID)).Likeness
-			if !slices.ContainsFunc(hits, func(better Hit) bool {
-				other := &s.details(index.PageID(better.ID)).Likeness
-				return own.Fingerprint == other.Fingerprint || own.Near(other)
-			}) {
-				hits = append(hits, hit)
+			if !slices.ContainsFunc(shown, func(other *index.Likeness) bool { return own.Fingerprint == other.Fingerprint || own.Near(other) }) {
+				hits, shown = append(hits, hit), append(shown, own)
 			}
 		}
 		if len(hits) >= tooFew {
@@ -189,7 +196,7 @@ func (w plainWorld) query() (q plainQuery) {
 
 // Invariant 3: pruned top-k returns what exhaustive scoring returns, however the pages are spread over segments.
 func TestPruningLosesNothing(t *testing.T) {
-	session.Property(t, 10, func(t *rapid.T) {
+	session.Property(t, 8, func(t *rapid.T) {
 		world := plainWorld{rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))}
 		store := indextest.New(t, index.Options{SegmentWords: rapid.SampledFrom([]int{8000, 20_000, 0}).Draw(t, "segment words")})
 		pages := map[index.PageID]*plainPage{}

@@ -2,27 +2,37 @@ package query
 
 import (
 	"slices"
+	"sort"
 
 	"webindex/pkg/index"
 )
 
 // candidate is a page that may rank high. Its score is (base + nearness) × factor.
 type candidate struct {
-	id           index.PageID
+	merit
 	base, factor float64
-	// pairs has a bit for each of the plan's pairs whose nearness is still unknown. Until there are none, score takes the best for granted.
+	// pairs has a bit for each of the plan's pairs whose nearness is still unknown. Until there are none, the score takes the best for granted.
 	pairs uint64
-	score float64
 }
 
-func (c *candidate) beats(other *candidate) bool {
-	return c.score > other.score || c.score == other.score && c.id < other.id
+// merit puts pages in order.
+type merit struct {
+	score float64
+	order uint32 // the row's
+	id    index.PageID
+}
+
+func (m merit) beats(other merit) bool {
+	if m.score != other.score {
+		return m.score > other.score
+	}
+	return m.order < other.order || m.order == other.order && m.id < other.id
 }
 
 // appraise scores a page of the window that was just sifted, but for the nearness of its words.
 func (s *search) appraise(p *plan, i int) candidate {
 	row := s.row(i)
-	c := candidate{id: s.base + index.PageID(i), factor: prestige(row.Importance)}
+	c := candidate{merit: merit{id: s.base + index.PageID(i), order: row.Order}, factor: prestige(row.Importance)}
 	diluted := dilution(row.Length, s.perMeanLength)
 	for _, w := range p.words {
 		if w.found.has(i) {
@@ -76,14 +86,14 @@ func (s *search) settle(p *plan, c *candidate) {
 // nearness. One whose upper bound is no more than the k-th lower bound so far cannot make it.
 func (s *search) gatherPool(p *plan, k int, count *census) (all bool) {
 	s.pool, all = s.pool[:0], true
-	lows, floor := make([]float64, 0, k+1), -1.0 // the best k lower bounds, in rising order
+	lows, floor := make([]merit, 0, k+1), merit{score: -1} // the best k lower bounds, best first; and the k-th
 	mostFactor := 1.0
 	for _, boost := range s.view.boosts {
 		mostFactor = max(mostFactor, boost.Factor)
 	}
 	mostFactor *= 1 + importanceWeight
 	for range s.windows {
-		weakest := floor / mostFactor
+		weakest := floor.score / mostFactor
 		if count != nil && !count.full() {
 			weakest = -1
 		}
@@ -93,25 +103,19 @@ func (s *search) gatherPool(p *plan, k int, count *census) (all bool) {
 				s.countIn(count, s.base+index.PageID(i))
 			}
 			c := s.appraise(p, i)
-			if c.score <= floor {
+			if !c.beats(floor) {
 				continue
 			}
 			s.pool = append(s.pool, c)
-			if low := c.base * c.factor; low > floor {
-				at, _ := slices.BinarySearch(lows, low)
-				if len(lows) < k {
-					lows = slices.Insert(lows, at, low)
-				} else {
-					copy(lows, lows[1:at])
-					lows[at-1] = low
-				}
-				if len(lows) == k {
-					floor, all = lows[0], false
+			if low := (merit{c.base * c.factor, c.order, c.id}); low.beats(floor) {
+				lows = slices.Insert(lows, sort.Search(len(lows), func(i int) bool { return low.beats(lows[i]) }), low)
+				if len(lows) >= k {
+					lows, floor, all = lows[:k], lows[k-1], false
 				}
 			}
 		}
 	}
-	s.pool = slices.DeleteFunc(s.pool, func(c candidate) bool { return c.score < floor })
+	s.pool = slices.DeleteFunc(s.pool, func(c candidate) bool { return floor.beats(c.merit) })
 	return all
 }
 
@@ -139,10 +143,10 @@ func (s *search) best(p *plan, yield func(candidate) bool) {
 
 func sink(heap []candidate, at int) {
 	for child := 2*at + 1; child < len(heap); at, child = child, 2*child+1 {
-		if child+1 < len(heap) && heap[child+1].beats(&heap[child]) {
+		if child+1 < len(heap) && heap[child+1].beats(heap[child].merit) {
 			child++
 		}
-		if !heap[child].beats(&heap[at]) {
+		if !heap[child].beats(heap[at].merit) {
 			return
 		}
 		heap[at], heap[child] = heap[child], heap[at]

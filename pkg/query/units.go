@@ -80,7 +80,8 @@ func (c *compiler) noteTyped(it *item, u *typedUnit, p piece, r reach, in settin
 
 // link adds words that are in order, and at their steps from the current position, to the chain as one.
 func (c *compiler) link(leaves []*node, in setting) {
-	if len(leaves) > 0 && !in.excluded {
+	// A word that is on no page must not keep its neighbours apart.
+	if len(leaves) > 0 && !in.excluded && leaves[0].word.pages > 0 {
 		first, last := leaves[0], leaves[len(leaves)-1]
 		c.chain = append(c.chain, placed{first.word, last.word, c.position + first.step, c.position + last.step})
 	}

@@ -8,13 +8,13 @@ import (
 
 // The ranking's weights. docs/ranking.md gives the formula that they go into.
 var (
-	saturation   = 1.2 // BM25's k1
+	saturation   = 1.0 // BM25's k1
 	lengthEffect = 0.5 // BM25's b, for the body
 	bodyLimit    = 5.0 // what any number of mentions in the body adds up to
 	ownLinkWorth = 0.2 // of a mention in the text of the page's own links
-	variantWorth = 0.8 // of another form of the word, or a completion of it
+	variantWorth = 0.6 // of another form of the word, or a completion of it
 	partWorth    = 0.3 // of the word as part of a longer one
-	inexactWorth = 0.9 // of a page's score for a word that it never has as typed
+	inexactWorth = 0.8 // of a page's score for a word that it never has as typed
 	pieceWorth   = 0.4 // of the words of a dotted name; the rest goes to the whole
 	synonymWorth = 0.8
 
