@@ -5,5 +5,5 @@ import "embed"
 
 // Files are the manual's pages and pictures.
 //
-//go:embed *
+//go:embed *.md *.png
 var Files embed.FS

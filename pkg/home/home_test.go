@@ -1,14 +1,18 @@
 package home
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"webindex/etc"
 )
 
 func settingsOf(t *testing.T, text string) (Settings, error) {
@@ -60,5 +64,20 @@ func TestLines(t *testing.T) {
 	got := Lines("# all\n\n\u00a0a.test/#top  # why\n\ufeffc#\n\x1a")
 	if want := []Line{{3, "a.test/#top"}, {4, "c#"}}; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestSettingsFileShowsTheDefaults(t *testing.T) {
+	file, err := etc.Files.ReadFile(SettingsFile)
+	if err != nil {
+		t.Fatal(err)
+	}
+	shown, err := settingsOf(t, regexp.MustCompile(`(?m)^#(\w)`).ReplaceAllString(string(file), "$1"))
+	if got, want := fmt.Sprintf("%+v", shown), fmt.Sprintf("%+v", DefaultSettings()); err != nil || got != want {
+		t.Errorf("it shows\n%s, %v; the defaults are\n%s", got, err, want)
+	}
+	_, examples, _ := strings.Cut(string(file), "other tables:")
+	if shown, err = settingsOf(t, regexp.MustCompile(`(?m)^#`).ReplaceAllString(examples, "")); err != nil || len(shown.Collections) != 1 {
+		t.Errorf("its examples give %+v, %v", shown, err)
 	}
 }
