@@ -39,6 +39,6 @@ func main() {
 		ArgsUsage: "[SITE...]",
 		Flags:     flags,
 		Action:    program.Action(run),
-		Commands:  []*cli.Command{startCommand(), demoCommand()},
+		Commands:  []*cli.Command{startCommand(), demoCommand(), statusCommand(), backupCommand(), restoreCommand()},
 	})
 }

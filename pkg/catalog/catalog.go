@@ -8,7 +8,7 @@ package catalog
 //
 //	live/            the pebble store, which only the Writer opens
 //	checkpoints/N/   immutable copies of it by hard links; N is the generation, in 16 digits
-//	current          the N that readers open, and a line feed
+//	current          the N that readers open; see pointer.go
 //
 // The catalog's keys sort before those of package index. SITE is a site's id,
 // and other capitals are numbers too, all big-endian; values are in package
@@ -37,6 +37,7 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 
 	"webindex/pkg/codec"
+	"webindex/pkg/disk"
 	"webindex/pkg/home"
 	"webindex/pkg/site"
 )
@@ -113,6 +114,14 @@ func readHead(r pebble.Reader) (head, error) {
 	return head{d.Uint(), d.Time(), d.UpTo(1) == 1, entry(d.Uint()), d.Bytes()}, d.Err()
 }
 
+// is refuses a checkpoint that pebble has opened at an earlier state, as it does where the manifest is damaged.
+func (h head) is(generation uint64, checkpoint string) error {
+	if h.generation != generation || h.torn {
+		return fmt.Errorf("%s is %w: its manifest ends too soon", checkpoint, codec.ErrCorrupt)
+	}
+	return nil
+}
+
 func (h head) free() (*roaring.Bitmap, error) {
 	free := roaring.New()
 	if len(h.freePages) > 0 {
@@ -129,7 +138,7 @@ func get(r pebble.Reader, key []byte) ([]byte, error) {
 	if errors.Is(err, pebble.ErrNotFound) {
 		return nil, nil
 	} else if err != nil {
-		return nil, classify(err)
+		return nil, disk.Classify(err)
 	}
 	return slices.Clone(value), closer.Close()
 }
@@ -138,7 +147,7 @@ func get(r pebble.Reader, key []byte) ([]byte, error) {
 func scan(r pebble.Reader, prefix []byte, visit func(rest, value []byte) error) error {
 	keys, err := r.NewIter(&pebble.IterOptions{LowerBound: prefix, UpperBound: after(prefix)})
 	if err != nil {
-		return classify(err)
+		return disk.Classify(err)
 	}
 	for ok := keys.First(); ok && err == nil; ok = keys.Next() {
 		var value []byte
@@ -146,7 +155,7 @@ func scan(r pebble.Reader, prefix []byte, visit func(rest, value []byte) error) 
 			err = visit(keys.Key()[len(prefix):], value)
 		}
 	}
-	return classify(errors.Join(err, keys.Close()))
+	return disk.Classify(errors.Join(err, keys.Close()))
 }
 
 // after is the first key beyond all those with the prefix.
@@ -157,12 +166,4 @@ func after(prefix []byte) []byte {
 	}
 	end[len(end)-1]++
 	return end
-}
-
-// classify puts pebble's word for damage in our class.
-func classify(err error) error {
-	if err != nil && pebble.IsCorruptionError(err) && !errors.Is(err, codec.ErrCorrupt) {
-		return fmt.Errorf("%w: %w", codec.ErrCorrupt, err)
-	}
-	return err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 
+	"webindex/pkg/disk"
 	"webindex/pkg/index"
 	"webindex/pkg/site"
 )
@@ -24,7 +25,7 @@ func (s *Snapshot) Check(ctx context.Context) error {
 		return nil
 	})
 	if err != nil {
-		return classify(err)
+		return disk.Classify(err)
 	}
 	free, err := s.head.free()
 	if err != nil {

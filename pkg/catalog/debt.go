@@ -77,7 +77,7 @@ func (w *Writer) Paid() error {
 		w.note(batch.Delete(siteKey(debtSpace, id), nil))
 	}
 	clear(w.debts)
-	w.note(w.commit(w.ctx, batch))
+	w.note(w.db.Commit(batch))
 	return w.err
 }
 

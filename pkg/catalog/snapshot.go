@@ -5,15 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
-
-	"github.com/cockroachdb/pebble/v2"
-	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"webindex/pkg/codec"
 	"webindex/pkg/disk"
@@ -32,7 +26,7 @@ const readerCache = 16 << 20
 type Snapshot struct {
 	disk      disk.Disk
 	path      string
-	db        *pebble.DB
+	db        *disk.Store
 	index     *index.Reader
 	lock      io.Closer
 	head      head
@@ -45,59 +39,47 @@ func Open(h *home.Home) (*Snapshot, error) {
 	dir := folderOf(h)
 	for tried := uint64(0); ; {
 		generation, err := dir.published(h.Disk)
-		if err != nil {
+		if errors.Is(err, codec.ErrCorrupt) {
+			return nil, fmt.Errorf("%w; run update to write it again", err)
+		} else if err != nil {
 			return nil, err
 		} else if generation == 0 {
 			return nil, ErrEmpty
 		}
-		s, err := openCheckpoint(h.Disk, dir.checkpoint(generation))
+		s, err := dir.openCheckpoint(h.Disk, generation)
 		if err == nil {
 			return s, nil
 		}
 		// The writer may have moved the pointer, and pruned, since it was read.
-		if generation == tried {
-			return nil, fmt.Errorf("cannot open the catalog %s: %w", dir.checkpoint(generation), classify(err))
+		if err = disk.Classify(err); generation == tried && errors.Is(err, codec.ErrCorrupt) {
+			return nil, fmt.Errorf("cannot open the catalog: %w; try update rebuild, else restore a backup", err)
+		} else if generation == tried {
+			return nil, fmt.Errorf("cannot open the catalog %s: %w", dir.checkpoint(generation), err)
 		}
 		tried = generation
 	}
 }
 
-// published reads the pointer; it gives 0 before the first checkpoint.
-func (f folder) published(d disk.Disk) (uint64, error) {
-	data, err := disk.ReadFile(d, f.current())
-	if errors.Is(err, fs.ErrNotExist) {
-		return 0, nil
-	} else if err != nil {
-		return 0, err
-	}
-	generation, err := strconv.ParseUint(strings.TrimSuffix(string(data), "\n"), 10, 64)
-	if err != nil || generation == 0 || string(data) != generationName(generation)+"\n" {
-		return 0, fmt.Errorf("%s is %w; run update to write it again", f.current(), codec.ErrCorrupt)
-	}
-	return generation, nil
-}
-
-// unlocked lets many processes open one checkpoint, which none of them writes.
-type unlocked struct{ vfs.FS }
-
-func (unlocked) Lock(string) (io.Closer, error) { return io.NopCloser(nil), nil }
-
-func openCheckpoint(d disk.Disk, path string) (_ *Snapshot, err error) {
+func (f folder) openCheckpoint(d disk.Disk, generation uint64) (_ *Snapshot, err error) {
+	path := f.checkpoint(generation)
 	s := &Snapshot{disk: d, path: path}
 	if s.lock, err = d.TryFlock(path, disk.Shared); err != nil {
 		return nil, err
 	}
 	options := index.PebbleOptions(d)
-	options.FS, options.ReadOnly, options.CacheSize = unlocked{d}, true, readerCache
+	options.ReadOnly, options.CacheSize = true, readerCache
 	options.DisableTableStats, options.DisableConsistencyCheck = true, true
-	if s.db, err = pebble.Open(path, options); err != nil {
+	if s.db, err = disk.OpenStore(d, path, options); err != nil {
 		return nil, errors.Join(err, s.lock.Close())
 	}
 	if s.head, err = readHead(s.db); err == nil {
+		err = s.head.is(generation, path)
+	}
+	if err == nil {
 		s.sites, err = readSites(s.db)
 	}
 	if err == nil {
-		s.index, err = index.OpenReader(s.db)
+		s.index, err = index.OpenReader(s.db.DB)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())

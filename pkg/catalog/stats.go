@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path/filepath"
 
+	"webindex/pkg/disk"
 	"webindex/pkg/index"
 	"webindex/pkg/page"
 )
@@ -29,7 +30,7 @@ func (s *Snapshot) Stats() (Stats, error) {
 	var err error
 	size := func(from, to []byte) int64 {
 		bytes, sizeErr := s.db.EstimateDiskUsage(from, to)
-		err = errors.Join(err, classify(sizeErr))
+		err = errors.Join(err, disk.Classify(sizeErr))
 		return int64(bytes)
 	}
 	for _, each := range s.sites {

@@ -1,8 +1,9 @@
 package catalog
 
 import (
-	"context"
 	"errors"
+	"fmt"
+	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -16,52 +17,65 @@ import (
 
 // store is the open live database.
 type store struct {
-	db        *pebble.DB
+	db        *disk.Store
 	options   *pebble.Options
 	head      head
-	published uint64     // the generation that readers see, or 0
-	faults    chan error // of pebble's background work, which it would retry for ever
+	published uint64 // the generation that readers see, or 0
+	mended    error  // damage that opening it put right
 }
 
-// openLive opens the live store. One that is torn, damaged or behind the
-// current checkpoint is replaced by that checkpoint: inputs stay in the spool
-// until they are published, so nothing is lost.
+// openLive opens the live store. One that is absent, torn, damaged or behind
+// the current checkpoint is replaced by that checkpoint: inputs stay in the
+// spool until they are published, so nothing is lost.
 func (f folder) openLive(d disk.Disk) (*store, error) {
 	published, pointerErr := f.published(d)
 	if pointerErr != nil && !errors.Is(pointerErr, codec.ErrCorrupt) {
 		return nil, pointerErr
 	}
+	var damage error
+	if _, err := d.Stat(f.live()); !errors.Is(err, fs.ErrNotExist) || published == 0 && pointerErr == nil {
+		s, err := f.openStore(d, published)
+		switch {
+		case errors.Is(err, codec.ErrCorrupt) && published > 0:
+			damage = err
+		case err != nil:
+			return nil, err
+		case s.head.torn:
+			err = s.db.Close()
+		case s.head.generation < published:
+			damage, err = fmt.Errorf("%s is %w: it is behind its last checkpoint", f.live(), codec.ErrCorrupt), s.db.Close()
+		default:
+			s.mended = pointerErr
+			return s, nil
+		}
+		if err != nil && damage == nil {
+			return nil, err
+		}
+	}
+	if pointerErr != nil {
+		return nil, fmt.Errorf("%w; bring back a backup with: arcontrol restore --force FILE", pointerErr)
+	}
+	if err := f.restore(d, published); err != nil {
+		return nil, err
+	}
 	s, err := f.openStore(d, published)
-	if err == nil && !s.head.torn && s.head.generation >= published {
-		return s, nil
-	} else if err == nil {
-		err = s.db.Close()
-	} else if errors.Is(classify(err), codec.ErrCorrupt) && published > 0 {
-		err = nil
-	}
-	if err = errors.Join(err, pointerErr); err == nil {
-		err = f.restore(d, published)
-	}
 	if err != nil {
 		return nil, err
 	}
-	return f.openStore(d, published)
+	if err := s.head.is(published, f.checkpoint(published)); err != nil {
+		return nil, errors.Join(err, s.db.Close())
+	}
+	s.mended = damage
+	return s, nil
 }
 
 func (f folder) openStore(d disk.Disk, published uint64) (_ *store, err error) {
-	s := &store{options: index.PebbleOptions(d), published: published, faults: make(chan error, 1)}
-	// A commit goes straight to a table, which a checkpoint needs anyway.
-	s.options.DisableWAL, s.options.L0CompactionThreshold = true, 8
-	s.options.AddEventListener(pebble.EventListener{BackgroundError: func(err error) {
-		select {
-		case s.faults <- err:
-		default:
-		}
-	}})
+	s := &store{options: index.PebbleOptions(d), published: published}
+	s.options.L0CompactionThreshold = 8
 	if err := disk.MakeFolder(d, f.live()); err != nil {
 		return nil, err
 	}
-	if s.db, err = pebble.Open(f.live(), s.options); err != nil {
+	if s.db, err = disk.OpenStore(d, f.live(), s.options); err != nil {
 		return nil, err
 	}
 	if s.head, err = readHead(s.db); err != nil {
@@ -69,6 +83,9 @@ func (f folder) openStore(d disk.Disk, published uint64) (_ *store, err error) {
 	}
 	return s, nil
 }
+
+// Mended tells of damage that OpenWriter found and put right, or gives nil.
+func (w *Writer) Mended() error { return w.mended }
 
 // restore makes the live store a copy of a checkpoint, or empty for generation 0.
 func (f folder) restore(d disk.Disk, generation uint64) error {
@@ -81,7 +98,7 @@ func (f folder) restore(d disk.Disk, generation uint64) error {
 			return err
 		}
 	}
-	if err := d.Rename(f.live(), old); err != nil {
+	if err := d.Rename(f.live(), old); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	if err := d.Rename(fresh, f.live()); err != nil {
@@ -105,25 +122,6 @@ func copyStore(d disk.Disk, from, to string) error {
 	return disk.SyncFolder(d, to)
 }
 
-// commit applies a batch durably.
-func (s *store) commit(ctx context.Context, batch *pebble.Batch) error {
-	if err := batch.Commit(pebble.NoSync); err != nil {
-		return err
-	}
-	flushed, err := s.db.AsyncFlush()
-	if err != nil {
-		return err
-	}
-	select {
-	case <-flushed:
-		return nil
-	case err := <-s.faults:
-		return err
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}
-
 // publish makes a checkpoint of the store, points readers to it, and prunes those that nobody holds.
 func (f folder) publish(d disk.Disk, s *store) error {
 	path := f.checkpoint(s.head.generation)
@@ -133,7 +131,7 @@ func (f folder) publish(d disk.Disk, s *store) error {
 	if err := s.db.Checkpoint(path); err != nil {
 		return err
 	}
-	if err := disk.WriteFile(d, f.current(), []byte(generationName(s.head.generation)+"\n")); err != nil {
+	if err := disk.WriteFile(d, f.current(), pointerTo(s.head.generation)); err != nil {
 		return err
 	}
 	s.published = s.head.generation

@@ -70,7 +70,7 @@ func OpenWriter(ctx context.Context, h *home.Home) (_ *Writer, err error) {
 		return nil, err
 	}
 	if err := w.open(stoplist); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot open the catalog %s: %w", w.dir, classify(err)), w.Close())
+		return nil, errors.Join(fmt.Errorf("cannot open the catalog %s: %w", w.dir, disk.Classify(err)), w.Close())
 	}
 	return w, nil
 }
@@ -106,8 +106,8 @@ func (w *Writer) open(stoplist analysis.Stoplist) (err error) {
 		return err
 	}
 	options := index.Options{Pebble: w.options, Disk: w.disk, Scratch: filepath.Join(string(w.dir), "scratch"), Stoplist: stoplist}
-	if w.index, err = index.OpenWriter(w.ctx, w.db, options); err != nil || !w.changed {
-		return err
+	if w.index, err = index.OpenWriter(w.ctx, w.db.DB, options); err != nil || !w.changed {
+		return w.db.Explain(err)
 	}
 	return w.Publish()
 }
@@ -121,7 +121,9 @@ func (w *Writer) Close() (err error) {
 		err = errors.Join(err, w.batch.Close())
 	}
 	if w.store != nil {
-		err = errors.Join(err, w.db.Close())
+		if closeErr := w.db.Close(); w.err == nil { // else it has been reported
+			err = errors.Join(err, closeErr)
+		}
 	}
 	return errors.Join(err, w.lock.Close())
 }
@@ -150,16 +152,16 @@ func (w *Writer) Publish() error {
 		return w.err
 	}
 	w.changed = false
-	if err := w.index.Sweep(); err != nil {
-		return err
+	if w.note(w.index.Sweep()); w.err == nil {
+		w.note(w.dir.publish(w.disk, w.store))
 	}
-	return w.dir.publish(w.disk, w.store)
+	return w.err
 }
 
 func (w *Writer) commitBatch() {
 	w.note(w.batch.Set([]byte{headSpace}, w.head.append(nil), nil))
 	if w.err == nil {
-		w.note(w.commit(w.ctx, w.batch))
+		w.note(w.db.Commit(w.batch))
 	}
 	w.batch.Reset()
 }
@@ -174,8 +176,8 @@ func (w *Writer) spill() {
 }
 
 func (w *Writer) note(err error) {
-	if w.err == nil {
-		w.err = classify(err)
+	if w.err == nil && err != nil {
+		w.err = w.db.Explain(err)
 	}
 }
 

@@ -39,7 +39,21 @@ type Disk interface {
 // OS is the real disk.
 var OS Disk = osDisk{vfs.Default}
 
+// Private is the real disk, on which new files are readable by their owner only.
+var Private Disk = privateDisk{OS}
+
 type osDisk struct{ vfs.FS }
+
+type privateDisk struct{ Disk }
+
+func (d privateDisk) Create(path string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return d.OpenReadWrite(path, category)
+}
 
 func (osDisk) TryFlock(path string, mode LockMode) (io.Closer, error) {
 	f, err := os.Open(path)
@@ -126,7 +140,7 @@ func ReadFile(d Disk, path string) ([]byte, error) {
 }
 
 // Remove deletes a file that may be gone already.
-func Remove(d Disk, path string) error {
+func Remove(d vfs.FS, path string) error {
 	if err := d.Remove(path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

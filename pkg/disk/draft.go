@@ -94,11 +94,23 @@ func write(d Disk, path string, data []byte, durable bool) error {
 	return draft.finish(durable)
 }
 
+// IsDraft reports whether a name in a folder is a draft's.
+func IsDraft(name string) bool {
+	return strings.HasPrefix(name, ".") && strings.HasSuffix(name, draftSuffix)
+}
+
 // Sweep deletes the drafts that dead processes left in a folder.
-func Sweep(d Disk, folder string) error {
+func Sweep(d Disk, folder string) error { return sweep(d, folder, "") }
+
+// SweepFile is Sweep for the drafts of one file, in a folder that others use too.
+func SweepFile(d Disk, path string) error {
+	return sweep(d, filepath.Dir(path), "."+filepath.Base(path)+".")
+}
+
+func sweep(d Disk, folder, prefix string) error {
 	names, err := d.List(folder)
 	for _, name := range names {
-		if !strings.HasPrefix(name, ".") || !strings.HasSuffix(name, draftSuffix) {
+		if !IsDraft(name) || !strings.HasPrefix(name, prefix) {
 			continue
 		}
 		path := filepath.Join(folder, name)

@@ -48,10 +48,14 @@ func Open(dir string) (*Home, error) {
 	}
 	h := &Home{Dir: dir, Disk: disk.OS}
 	if err := h.furnish(); err != nil {
-		return nil, fmt.Errorf("cannot set up the home %s: %w; choose a folder that you can write to with --home DIR", dir, err)
+		return nil, cannotSetUp(dir, err)
 	}
 	h.Settings, err = readSettings(h.Etc(SettingsFile))
 	return h, err
+}
+
+func cannotSetUp(dir string, err error) error {
+	return fmt.Errorf("cannot set up the home %s: %w; choose a folder that you can write to with --home DIR", dir, err)
 }
 
 // Etc is the path of a file that the operator edits.

@@ -1,9 +1,11 @@
 package hostdb
 
 // The small databases are pebble stores whose values are JSON unless their key
-// lists say otherwise. Each has the key "version", its format version in decimal.
+// lists say otherwise. Each has the key "version", its format version in decimal,
+// and the key "commits", their number so far; see seal.go.
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,7 +23,10 @@ import (
 // formatVersion is that of both small databases.
 const formatVersion = 1
 
-const versionKey = "version"
+const (
+	versionKey = "version"
+	commitsKey = "commits"
+)
 
 // store is an open database; it reads its own writes, which all commit together.
 // It is open read-only until there is something to commit, so that a reader
@@ -29,16 +34,17 @@ const versionKey = "version"
 type store struct {
 	disk     disk.Disk
 	dir      string
-	db       *pebble.DB
+	db       *disk.Store
 	batch    *pebble.Batch
 	writable bool
-	failed   chan error // of pebble's work in the background
+	commits  uint64
+	seals    []string // their paths
 }
 
 // withStore locks and opens a database around use, and commits what use wrote unless it fails.
 // The lock is on the database's folder, since pebble admits one process at a time.
 func withStore(ctx context.Context, h *home.Home, name string, use func(*store) error) (err error) {
-	s := &store{disk: h.Disk, dir: h.DB(name), failed: make(chan error, 1)}
+	s := &store{disk: h.Disk, dir: h.DB(name)}
 	if err := disk.MakeFolder(h.Disk, s.dir); err != nil {
 		return err
 	}
@@ -47,19 +53,13 @@ func withStore(ctx context.Context, h *home.Home, name string, use func(*store) 
 		return err
 	}
 	defer lock.Close()
-	if err = s.open(false); errors.Is(err, pebble.ErrDBDoesNotExist) {
-		err = s.open(true)
-	}
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, s.close()) }()
-	version, _, err := get[uint64](s, versionKey)
-	if err == nil {
-		err = codec.CheckVersion(version, formatVersion)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", s.dir, err)
+	defer func() {
+		if closeErr := s.close(); err == nil {
+			err = closeErr
+		}
+	}()
+	if err := s.start(); err != nil {
+		return explain(err)
 	}
 	if err := use(s); err != nil {
 		return err
@@ -67,22 +67,56 @@ func withStore(ctx context.Context, h *home.Home, name string, use func(*store) 
 	return s.commit()
 }
 
+// start checks the database before anything may write to it, since pebble deletes the tables that a damaged manifest omits.
+func (s *store) start() error {
+	sealed, err := s.sealed()
+	if err != nil {
+		return err
+	}
+	if err = s.open(false); errors.Is(err, pebble.ErrDBDoesNotExist) {
+		if sealed > 0 {
+			return fmt.Errorf("%s is %w: its manifest is gone", s.dir, codec.ErrCorrupt)
+		}
+		err = s.open(true)
+	}
+	if err != nil {
+		return err
+	}
+	version, _, err := get[uint64](s, versionKey)
+	if err != nil {
+		return err
+	} else if err := codec.CheckVersion(version, formatVersion); err != nil {
+		return fmt.Errorf("%s: %w", s.dir, err)
+	}
+	if s.commits, _, err = get[uint64](s, commitsKey); err == nil && s.commits < sealed {
+		err = fmt.Errorf("%s is %w: its manifest shows %d of its %d changes", s.dir, codec.ErrCorrupt, s.commits, sealed)
+	}
+	return err
+}
+
+// explain adds the remedy to an error that tells of damage.
+func explain(err error) error {
+	if err = disk.Classify(err); errors.Is(err, codec.ErrCorrupt) {
+		return damage{err}
+	}
+	return err
+}
+
+// damage is not of the class codec.ErrCorrupt, lest a stage blame the spool file in hand.
+type damage struct{ cause error }
+
+func (d damage) Error() string {
+	return d.cause.Error() + "; bring back a backup with: arcontrol restore --force FILE"
+}
+
 func (s *store) open(writable bool) (err error) {
 	options := disk.PebbleOptions(s.disk)
 	options.ReadOnly, options.DisableTableStats = !writable, true
-	// A commit goes straight to a table: damage to the end of a log would pass for a torn write, and lose it in silence.
-	options.DisableWAL = true
 	// A small first level, so that small commits do not rewrite a large database.
 	options.MemTableSize, options.CacheSize, options.LBaseMaxBytes = 256<<10, 16<<20, 2<<20
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
-	options.EventListener = &pebble.EventListener{BackgroundError: func(err error) {
-		select {
-		case s.failed <- err:
-		default:
-		}
-	}}
-	if s.db, err = pebble.Open(s.dir, options); err != nil {
-		return fmt.Errorf("cannot open %s: %w", s.dir, err)
+	if s.db, err = disk.OpenStore(s.disk, s.dir, options); err != nil {
+		return err
 	}
 	s.batch, s.writable = s.db.NewIndexedBatch(), writable
 	return nil
@@ -93,7 +127,7 @@ func (s *store) close() error {
 	if s.db = nil; db == nil {
 		return nil
 	}
-	return db.Close()
+	return explain(db.Close())
 }
 
 // commit makes what was written durable; the store stays in use.
@@ -102,7 +136,8 @@ func (s *store) commit() error {
 		return nil
 	}
 	// Pebble never merges tables that do not overlap. With this key in each, they all do, and cannot pile up.
-	if err := put(s, versionKey, formatVersion); err != nil {
+	s.commits++
+	if err := errors.Join(put(s, versionKey, formatVersion), put(s, commitsKey, s.commits)); err != nil {
 		return err
 	}
 	changes := s.batch.Repr()
@@ -118,20 +153,12 @@ func (s *store) commit() error {
 	if err := batch.SetRepr(changes); err != nil {
 		return err
 	}
-	if err := batch.Commit(pebble.NoSync); err != nil {
-		return err
+	if err := s.db.Commit(batch); err != nil {
+		return explain(err)
 	}
 	s.batch = s.db.NewIndexedBatch()
-	flushed, err := s.db.AsyncFlush()
-	if err != nil {
-		return err
-	}
-	select {
-	case <-flushed:
-		return nil
-	case err := <-s.failed: // pebble would try again for ever
-		return fmt.Errorf("cannot write %s: %w", s.dir, err)
-	}
+	s.seal()
+	return nil
 }
 
 func decode[T any](key, data []byte) (value T, err error) {
@@ -147,7 +174,7 @@ func (s *store) raw(key string) ([]byte, error) {
 	if errors.Is(err, pebble.ErrNotFound) {
 		return nil, nil
 	} else if err != nil {
-		return nil, err
+		return nil, explain(err)
 	}
 	defer closer.Close()
 	return append([]byte{}, data...), nil
@@ -191,9 +218,12 @@ func (s *store) eachFrom(prefix, first string, visit func(rest, value []byte) (m
 		return err
 	}
 	for more := keys.First(); more && err == nil; more = more && keys.Next() {
-		more, err = visit(keys.Key()[len(prefix):], keys.Value())
+		var value []byte
+		if value, err = keys.ValueAndErr(); err == nil {
+			more, err = visit(keys.Key()[len(prefix):], value)
+		}
 	}
-	return errors.Join(err, keys.Close())
+	return cmp.Or(explain(keys.Close()), err)
 }
 
 // scan gives the values of the keys with a prefix, in the keys' order.

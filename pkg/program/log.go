@@ -3,9 +3,12 @@ package program
 import (
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 )
 
 // maxLogSize is the size at which a log moves to NAME.1, in place of the last one there.
@@ -55,11 +58,24 @@ func (l *logFile) Write(line []byte) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	n, err := f.Write(line)
-	return n, errors.Join(err, f.Close())
+	_, err = f.WriteString(withoutPasswords(string(line)))
+	return len(line), errors.Join(err, f.Close())
 }
 
 // stderrOf follows changes to Run.Stderr.
 type stderrOf struct{ run *Run }
 
-func (s stderrOf) Write(line []byte) (int, error) { return s.run.Stderr.Write(line) }
+func (s stderrOf) Write(line []byte) (int, error) {
+	_, err := io.WriteString(s.run.Stderr, withoutPasswords(string(line)))
+	return len(line), err
+}
+
+var password = regexp.MustCompile(`(//[^/:\s]*:)[^/\s]*@`)
+
+// withoutPasswords covers the messages that repeat what was typed, whatever it was taken for.
+func withoutPasswords(message string) string { return password.ReplaceAllString(message, "$1***@") }
+
+// oneLine words an error for the terminal or for cron's mail.
+func oneLine(message string) string {
+	return Printable(withoutPasswords(strings.ReplaceAll(message, "\n", "; ")))
+}

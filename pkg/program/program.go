@@ -121,7 +121,7 @@ func report(name string, err error) int {
 	if status, ok := errors.AsType[ExitStatus](err); ok {
 		return int(status)
 	}
-	message := strings.ReplaceAll(err.Error(), "\n", "; ")
+	message := err.Error()
 	switch {
 	case errors.Is(err, context.Canceled):
 		message = "stopped by a signal; the next run finishes the work"
@@ -132,7 +132,7 @@ func report(name string, err error) int {
 	case errors.Is(err, os.ErrPermission) && !strings.Contains(message, "--home"), errors.Is(err, syscall.EROFS):
 		message += "; run it as the home's owner, or choose another with --home DIR"
 	}
-	fmt.Fprintf(os.Stderr, "%s: %s\n", name, Printable(message))
+	fmt.Fprintf(os.Stderr, "%s: %s\n", name, oneLine(message))
 	if _, ok := errors.AsType[usageError](err); ok {
 		return ExitUsage
 	}

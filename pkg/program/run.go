@@ -35,10 +35,11 @@ type Run struct {
 // Action opens the home and the log around a command.
 func Action(act func(*Run) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
-		h, err := home.Open(c.String("home"))
+		h, lock, err := home.Enter(c.Context, c.String("home"))
 		if err != nil {
 			return err
 		}
+		defer lock.Close()
 		r := &Run{Context: c, Home: h, Terminal: IsTerminal(os.Stdout), Stderr: os.Stderr, name: c.App.Name}
 		if err := r.openLog(); err != nil {
 			return err
@@ -71,7 +72,7 @@ func IsTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 func (r *Run) Problem(err error) {
 	r.partial.Store(true)
 	r.file.Warn(err.Error())
-	fmt.Fprintf(r.Stderr, "%s: %s\n", r.name, Printable(strings.ReplaceAll(err.Error(), "\n", "; ")))
+	fmt.Fprintf(r.Stderr, "%s: %s\n", r.name, oneLine(err.Error()))
 }
 
 // Printf prints one line of a command's output.

@@ -48,7 +48,7 @@ func (c *Counter) Flush(ctx context.Context, now time.Time) error {
 	c.pending = tally{}
 	c.mu.Unlock()
 
-	folder := c.home.DB(folderName)
+	folder := Folder(c.home)
 	names, err := dayFiles(c.home)
 	for _, name := range names {
 		if expired(name, now) {

@@ -72,7 +72,7 @@ func TestADamagedDayCostsOnlyItself(t *testing.T) {
 	count(t, h, today.AddDate(0, 0, -1), true, "kept")
 	damaged := encode([]Count{{"lost", 1, 0}})
 	damaged[7] ^= 1
-	if err := os.WriteFile(filepath.Join(h.DB(folderName), dayFile(today)), damaged, 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(Folder(h), dayFile(today)), damaged, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	if got, err := Read(h, today, 10); !errors.Is(err, codec.ErrCorrupt) || got.Searches != 1 {

@@ -34,6 +34,9 @@ const (
 	version    = 1
 )
 
+// Folder is where the counts are kept.
+func Folder(h *home.Home) string { return h.DB(folderName) }
+
 // Count is how often one query was asked.
 type Count struct {
 	Query    string `json:"query"`
@@ -65,7 +68,7 @@ func dayFile(t time.Time) string { return t.UTC().Format(time.DateOnly) + suffix
 func expired(name string, now time.Time) bool { return name <= dayFile(now.AddDate(0, 0, -KeptDays)) }
 
 func dayFiles(h *home.Home) ([]string, error) {
-	names, err := h.Disk.List(h.DB(folderName))
+	names, err := h.Disk.List(Folder(h))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -106,7 +109,7 @@ func (t tally) decode(data []byte) error {
 }
 
 func (t tally) read(h *home.Home, name string) error {
-	path := filepath.Join(h.DB(folderName), name)
+	path := filepath.Join(Folder(h), name)
 	data, err := disk.ReadFile(h.Disk, path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

@@ -144,6 +144,9 @@ func (s *Stage) open(ctx context.Context) (err error) {
 	if s.writer, err = catalog.OpenWriter(ctx, s.home); err != nil {
 		return err
 	}
+	if damage := s.writer.Mended(); damage != nil {
+		s.problem(fmt.Errorf("%w; it is mended, and nothing is lost", damage))
+	}
 	return s.pay(ctx)
 }
 
