@@ -186,7 +186,7 @@ func (e *editor) replace(n *node, v version, record *page.Record, text *page.Tex
 	switch {
 	case v.explicit() || e.site.Received:
 		e.unprotect(n)
-	case !same && n.prior == nil && n.has(establishedMark):
+	case !same && n.prior == nil && (n.has(establishedMark) || n.relays() || v.redirects() && old.answered()):
 		n.change(func(r *rare) { r.prior = new(old) })
 	}
 	if v.target != "" {

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"slices"
 	"time"
 
 	"webindex/pkg/page"
@@ -38,6 +39,12 @@ func (e *editor) lostIfUnreached(j *judgement) func(*node) bool {
 // leavers finds the established pages that the survey would take out, and why.
 func (s *survey) leavers() map[*node]finding {
 	leavers := map[*node]finding{}
+	for n := range s.all() {
+		// Borrowed text cannot be brought back, so it is replaced only once the crawl's end shows no flood.
+		if f := s.found[n.number]; f.cause == borrowedText && n.finding.cause == borrowedText && n.has(establishedMark) && s.unconfirmed(n) {
+			leavers[n] = f
+		}
+	}
 	for _, n := range s.flooded() {
 		leavers[n] = finding{cause: flooded}
 	}
@@ -52,7 +59,7 @@ func (s *survey) leavers() map[*node]finding {
 
 // ordered reports whether an unchanged page goes by the explicit word on its frame, or on the page whose text it shows.
 func (s *survey) ordered(n *node) bool {
-	if n.prior != nil {
+	if s.unconfirmed(n) {
 		return false
 	}
 	end := s.follow(n)
@@ -65,15 +72,19 @@ func (c cause) barred() bool { return c == excluded || c == blocked || c == take
 func (s *survey) flooded() (all []*node) {
 	floods := map[uint64][]*node{}
 	for n := range s.all() {
-		if end := s.follow(n); n.prior != nil && end != nil && end.latest.entry != 0 && end.latest.text != n.prior.text {
+		if !n.has(establishedMark) || !s.unconfirmed(n) {
+			continue
+		}
+		if end := s.follow(n); end != nil && end.latest.entry != 0 && end.latest.text != s.former(n).text {
 			floods[end.latest.likeness.rough] = append(floods[end.latest.likeness.rough], n)
 		}
 	}
 	for _, pages := range floods {
 		first, differed := pages[0], false
 		for _, n := range pages {
-			differed = differed || n.prior.likeness.rough != first.prior.likeness.rough ||
-				n.prior.likeness.exact != first.prior.likeness.exact && s.follow(n).latest.likeness == s.follow(first).latest.likeness
+			was, firstWas := s.former(n).likeness, s.former(first).likeness
+			differed = differed || was.rough != firstWas.rough ||
+				was.exact != firstWas.exact && s.follow(n).latest.likeness == s.follow(first).latest.likeness
 		}
 		if differed && len(pages) >= minFlood {
 			all = append(all, pages...)
@@ -91,7 +102,8 @@ func (e *editor) judge(j *judgement, s *survey) map[*node]finding {
 			decided = append(decided, n)
 		}
 	}
-	holding := j.crawl != 0 && e.hold(j, s, decided)
+	going := slices.DeleteFunc(slices.Clone(decided), func(n *node) bool { return staying[n].cause == borrowedText })
+	holding := j.crawl != 0 && e.hold(j, s, going)
 	for _, n := range decided {
 		if n.mark(heldMark, holding); !holding {
 			delete(staying, n)

@@ -117,8 +117,12 @@ func (s *survey) spread() {
 			continue
 		}
 		v, depth := &n.latest, min(s.depth[n.number]+1, strayDepth)
-		if s.awaitsDestination(n) {
-			v = n.prior
+		if n.prior != nil && s.awaitsDestination(n) {
+			if v = n.prior; v.outcome == page.MovedPermanently {
+				s.visit(s.find(v.target), s.depth[n.number], s.notes[n.number]&claimed)
+			} else if v.redirects() {
+				s.visit(s.find(v.target), s.depth[n.number], 0)
+			}
 		}
 		for _, e := range v.out {
 			if e&followEdge == 0 {
@@ -141,7 +145,7 @@ func (s *survey) spread() {
 
 // awaitsDestination reports whether a page has moved to a URL that has not answered yet: an outage, in which the old page stands.
 func (g *graph) awaitsDestination(n *node) bool {
-	if n.prior == nil || !n.latest.redirects() {
+	if !n.latest.redirects() || !g.unconfirmed(n) {
 		return false
 	}
 	end := g.follow(n)

@@ -39,7 +39,7 @@ func (e *editor) settle(j *judgement) {
 		altered[n.number] = n.shown != was.shown || n.finding.cause != was.finding.cause
 	}
 	for n := range e.all() {
-		if _, stays := staying[n]; !stays && (j.decides(n) || n.has(establishedMark) && n.shown == 0) {
+		if _, stays := staying[n]; !stays && !e.keepsWay(n) && (j.decides(n) || n.has(establishedMark) && n.shown == 0) {
 			e.establish(n, j)
 		}
 	}
