@@ -23,6 +23,7 @@ import (
 type Hosts struct {
 	*store
 	defaults site.Settings
+	onBroker bool                 // the spool is one that other homes share
 	all      []*Host              // once read
 	byFolder map[twinFolder]*Host // of the sites that are not being removed, once At was called
 }
@@ -32,7 +33,7 @@ type Hosts struct {
 // crawl, prompt or call the network.
 func With(ctx context.Context, h *home.Home, use func(*Hosts) error) error {
 	return withStore(ctx, h, "host_db", func(s *store) error {
-		return use(&Hosts{store: s, defaults: h.Settings.Site.Settings})
+		return use(&Hosts{store: s, defaults: h.Settings.Site.Settings, onBroker: h.Settings.Spool.URL != ""})
 	})
 }
 

@@ -75,7 +75,12 @@ func (s *Stage) Run(ctx context.Context) (int, error) {
 		}
 		sites[len(sites)-1] = append(sites[len(sites)-1], t)
 	}
-	if err := hostdb.With(ctx, s.Home, func(db *hostdb.Hosts) error { return s.accept(db, sites) }); err != nil {
+	if err := hostdb.With(ctx, s.Home, func(db *hostdb.Hosts) error {
+		if err := db.CheckSpool(names); err != nil {
+			return err
+		}
+		return s.accept(db, sites)
+	}); err != nil {
 		return 0, err
 	}
 	if s.stock, err = peer.OpenStock(ctx, s.Home, s.Spool, spool.Update); err != nil {

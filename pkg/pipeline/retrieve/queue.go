@@ -55,6 +55,9 @@ func (s *Stage) queue(ctx context.Context) ([]*errand, error) {
 	var roster *hostdb.Roster
 	var hosts []*hostdb.Host
 	if err := hostdb.With(ctx, s.Home, func(db *hostdb.Hosts) (err error) {
+		if err := db.CheckSpool(names); err != nil {
+			return err
+		}
 		if roster, err = db.Roster(); err == nil {
 			hosts, err = s.chosen(db, roster)
 		}

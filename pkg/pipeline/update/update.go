@@ -98,7 +98,7 @@ func (s *Stage) Pass(ctx context.Context, last bool) (worked bool, err error) {
 		return false, err
 	}
 	if len(names) > 0 || !s.started {
-		if err := s.follow(ctx); err != nil {
+		if err := s.follow(ctx, names...); err != nil {
 			return false, err
 		}
 	}
@@ -151,8 +151,8 @@ func (s *Stage) open(ctx context.Context) (err error) {
 }
 
 // follow reads the host database. Files are listed before that, so it knows each one's site unless that was removed.
-func (s *Stage) follow(ctx context.Context) error {
-	if err := s.readRoster(ctx); err != nil {
+func (s *Stage) follow(ctx context.Context, listed ...spool.Name) error {
+	if err := s.readRoster(ctx, listed...); err != nil {
 		return err
 	}
 	if err := s.writer.Follow(s.roster); err != nil || s.started {
@@ -172,9 +172,11 @@ func (s *Stage) follow(ctx context.Context) error {
 	return errors.Join(s.writer.Prune(), s.spool.Sweep(ctx))
 }
 
-func (s *Stage) readRoster(ctx context.Context) error {
+func (s *Stage) readRoster(ctx context.Context, listed ...spool.Name) error {
 	return hostdb.With(ctx, s.home, func(db *hostdb.Hosts) (err error) {
-		s.roster, err = db.Roster()
+		if err = db.CheckSpool(listed); err == nil {
+			s.roster, err = db.Roster()
+		}
 		return err
 	})
 }
