@@ -101,7 +101,7 @@ func domains(list []string) string { return cmp.Or(strings.Join(list, ","), "non
 
 func unpair(r *program.Run) error {
 	name := r.Args().First()
-	sites, err := peer.Unpair(r.Context.Context, r.Home, hostdb.PeerName(name), r.Bool("take-over"))
+	sites, narrowed, err := peer.Unpair(r.Context.Context, r.Home, hostdb.PeerName(name), r.Bool("take-over"))
 	switch {
 	case err != nil:
 		return err
@@ -111,6 +111,9 @@ func unpair(r *program.Run) error {
 		r.Tell("removed the peer %s; its %s will stay, and be crawled here from now on", name, program.Count(sites, "site"))
 	default:
 		r.Tell("removed the peer %s; its %s will go at the next update", name, program.Count(sites, "site"))
+	}
+	for _, root := range narrowed {
+		r.Tell("%s: %s", root, peer.NarrowedNotice)
 	}
 	return nil
 }

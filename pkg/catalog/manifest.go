@@ -98,6 +98,9 @@ func (s *Snapshot) Edition(id site.ID) (*Edition, error) {
 	return e, nil
 }
 
+// Scope is the one under which the site was kept.
+func (e *Edition) Scope() site.Scope { return e.graph.Scope }
+
 // outline gives a node's entry, or nil if it has none, and a version that stands for its text and links.
 func (e *Edition) outline(n *node) (*Entry, version, error) {
 	v, cause := *n.current(), n.finding.cause

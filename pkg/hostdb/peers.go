@@ -101,10 +101,13 @@ type Receipt struct {
 }
 
 // SetSource hands a site to a peer, whose next offer of it is taken whoever signed it; or, with "", takes it over.
+// A site that its origin narrows is then disabled, or the first crawl would bring in all that was kept out on purpose.
 func (db *Hosts) SetSource(host *Host, source PeerName) error {
 	host.Source, host.Receipt, host.Early = "", Receipt{}, source == ""
 	if source == "" {
-		return nil
+		lineages, err := scan[*Lineage](db.store, lineagePrefix(host.Root))
+		host.Disabled = host.Disabled || slices.ContainsFunc(lineages, func(l *Lineage) bool { return l.Pins() && l.Revision.Narrowed })
+		return err
 	}
 	peer, err := db.Peer(source)
 	if err != nil {

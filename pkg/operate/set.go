@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"webindex/pkg/hostdb"
+	"webindex/pkg/peer"
 	"webindex/pkg/program"
 	"webindex/pkg/site"
 )
@@ -123,10 +124,13 @@ func (o Operator) Set(ctx context.Context, target Target, change Change) (outcom
 			changes = append(changes, fmt.Sprintf("promoted %t", host.Promoted))
 		}
 		if change.Source != nil && *change.Source != host.Source {
+			enabled := !host.Disabled
 			if err := handOver(db, host, *change.Source); err != nil {
 				return nil, err
 			}
-			changes = append(changes, "source "+SourceName(host.Source))
+			if changes = append(changes, "source "+SourceName(host.Source)); enabled && host.Disabled {
+				changes = append(changes, peer.NarrowedNotice)
+			}
 		}
 		if change.Now && host.Source == "" && !host.Disabled {
 			host.Early = true

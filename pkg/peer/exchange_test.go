@@ -13,6 +13,7 @@ import (
 	"webindex/pkg/hostdb"
 	"webindex/pkg/operate"
 	"webindex/pkg/page"
+	"webindex/pkg/peer"
 	"webindex/pkg/query"
 	"webindex/pkg/site"
 	"webindex/pkg/spool"
@@ -231,6 +232,45 @@ func TestASiteChangesHands(t *testing.T) {
 	a.mirrors(b)
 	c.sync("changed")
 	c.mirrors(b)
+}
+
+func TestATakeoverDoesNotCrawlWhatTheOriginLeftOut(t *testing.T) {
+	target := operate.Target{Sites: []string{string(root)}}
+	block := func(u site.URL) func(*server) {
+		return func(a *server) { a.must(a.operator().Block(ctx, site.Block{URL: u, Reason: "asked"})) }
+	}
+	for name, want := range map[string]struct {
+		narrow func(*server)
+		paused bool
+	}{
+		"an exclusion": {func(a *server) { a.change(root, operate.Change{Settings: site.Overrides{"exclude": {"drafts/"}}}) }, true},
+		"a start file": {func(a *server) {
+			_, err := a.operator().SetStarts(ctx, target, "starts", "index.html")
+			a.must(err)
+		}, true},
+		"a takedown":           {block(root + "secret"), true},
+		"a takedown elsewhere": {block("http://docs.test/other/secret"), false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			a, b, c := servers(t)
+			a.feeds(b)
+			b.feeds(c)
+			a.crawl(root, articles(2, 1))
+			b.sync("new")
+			want.narrow(a)
+			a.update()
+			b.sync()
+			c.sync("new")
+			told, err := b.operator().Set(ctx, target, operate.Change{Source: new(hostdb.PeerName(""))})
+			b.must(err)
+			_, narrowed, err := peer.Unpair(ctx, c.home, b.name, true)
+			c.must(err)
+			if b.host(root).Disabled != want.paused || c.host(root).Disabled != want.paused ||
+				strings.Contains(told[0].String(), peer.NarrowedNotice) != want.paused || len(narrowed) > 0 != want.paused {
+				t.Errorf("set says %v, and the removal of the peer names %v", told, narrowed)
+			}
+		})
+	}
 }
 
 func TestTheCapTakesSitesInTurnAndUnchangedOnesCostNothing(t *testing.T) {

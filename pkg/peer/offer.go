@@ -188,7 +188,8 @@ func (s *shelf) considerOwn(id site.ID, own *hostdb.Lineage, basis string) error
 	held, _ := s.snapshot.Site(id)
 	s.drafts = append(s.drafts, draft{origin.Statement{
 		Root: held.Root, Start: held.Start.Target(), Excerpt: held.Settings.Excerpt, Promoted: held.Promoted,
-		Subdomains: held.Settings.Subdomains, Adult: held.Settings.Adult, Digest: edition.Manifest.Sums().Digest,
+		Subdomains: held.Settings.Subdomains, Adult: held.Settings.Adult, Narrowed: edition.Scope().Narrowed(),
+		Digest: edition.Manifest.Sums().Digest,
 	}, basis, id})
 	return nil
 }

@@ -169,8 +169,11 @@ func eachSiteOf(db *hostdb.Hosts, name hostdb.PeerName, change func(*hostdb.Host
 	return changed, err
 }
 
-// Unpair forgets a peer, and counts its sites. They go at the next update or, with takeOver, are crawled here.
-func Unpair(ctx context.Context, h *home.Home, name hostdb.PeerName, takeOver bool) (sites int, err error) {
+// NarrowedNotice says why a site that was taken over is not crawled yet.
+const NarrowedNotice = "disabled, since its origin has a start file, exclusions or takedowns for it; bring those with hostmanage export and import, then run hostmanage enable"
+
+// Unpair forgets a peer, and counts its sites. They go at the next update or, with takeOver, are crawled here, but for the narrowed ones.
+func Unpair(ctx context.Context, h *home.Home, name hostdb.PeerName, takeOver bool) (sites int, narrowed []site.URL, err error) {
 	err = hostdb.With(ctx, h, func(db *hostdb.Hosts) error {
 		p, err := db.Peer(name)
 		if err != nil {
@@ -178,7 +181,12 @@ func Unpair(ctx context.Context, h *home.Home, name hostdb.PeerName, takeOver bo
 		}
 		sites, err = eachSiteOf(db, p.Name, func(host *hostdb.Host) (bool, error) {
 			if takeOver {
-				return true, db.SetSource(host, "")
+				enabled := !host.Disabled
+				err := db.SetSource(host, "")
+				if enabled && host.Disabled {
+					narrowed = append(narrowed, host.Root)
+				}
+				return true, err
 			}
 			host.Removing = true
 			_, err := db.Unpin(host.Root)
@@ -186,7 +194,7 @@ func Unpair(ctx context.Context, h *home.Home, name hostdb.PeerName, takeOver bo
 		})
 		return errors.Join(err, db.DeletePeer(p.Name))
 	})
-	return sites, err
+	return sites, narrowed, err
 }
 
 // Unpin lets the next origin that offers a site have it.

@@ -29,6 +29,14 @@ func NewScope(s Site, all *Directory, blocks []Block) Scope {
 	return scope
 }
 
+// Narrowed reports whether a start file, an exclusion or a takedown leaves part of the site out.
+func (s Scope) Narrowed() bool {
+	return len(s.Site.Starts)+len(s.Site.Settings.Exclude) > 0 || slices.ContainsFunc(s.Blocks, func(b Block) bool {
+		_, within := s.Site.Bounds().Spell(b.URL)
+		return within || b.Covers(s.Site.Root)
+	})
+}
+
 // Placement is where a URL stands in relation to a site.
 type Placement uint8
 

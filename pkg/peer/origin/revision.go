@@ -6,7 +6,7 @@ package origin
 //	the origin's public key, 32 bytes
 //	its number
 //	the site's root; its start, as path and query; its excerpt setting
-//	flags: 1 removed, 2 subdomains, 4 adult, 8 promoted
+//	flags: 1 removed, 2 subdomains, 4 adult, 8 promoted, 16 narrowed
 //	the digest of the site's manifest, 32 bytes
 //	the Ed25519 signature, 64 bytes, of "webindex revision\n" and all of the above
 
@@ -36,11 +36,15 @@ type Statement struct {
 	Excerpt site.ExcerptSource
 
 	Removed, Subdomains, Adult, Promoted bool
+	// Narrowed says that the origin leaves parts of the site out. Which ones is its own business.
+	Narrowed bool
 
 	Digest Digest
 }
 
-func (s *Statement) flags() []*bool { return []*bool{&s.Removed, &s.Subdomains, &s.Adult, &s.Promoted} }
+func (s *Statement) flags() []*bool {
+	return []*bool{&s.Removed, &s.Subdomains, &s.Adult, &s.Promoted, &s.Narrowed}
+}
 
 // Bounds is the part of the web that the site claims.
 func (s Statement) Bounds() site.Bounds { return site.Bounds{Root: s.Root, Subdomains: s.Subdomains} }
