@@ -204,7 +204,8 @@ func (b *bench) scoreSciFact() error {
 		for n, claim := range claims {
 			scores[n] = ndcg(ranked.tops[n], wanted[claim[0]])
 		}
-		b.report.Table("collection", "engine", "nDCG@10").Add(site.Name, ranked.engine, measure.Score(mean(scores)))
+		b.report.Table("collection", "engine", "nDCG@10, tuning half", "other half", "all").Add(
+			site.Name, ranked.engine, measure.Score(mean(half(scores, 0))), measure.Score(mean(half(scores, 1))), measure.Score(mean(scores)))
 		if i == 0 {
 			b.figure("nDCG@10", measure.Score, mean(scores), measure.AtLeast(0.69))
 		}

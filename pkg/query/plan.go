@@ -55,12 +55,7 @@ func (c *compiler) compile(query *item) *plan {
 	if len(p.words) == 0 && c.stopped {
 		return nil
 	}
-	for i := 1; i < len(c.chain) && len(p.pairs) < maxPairs; i++ {
-		if before, after := c.chain[i-1], c.chain[i]; after.start-before.end < nearReach && before.last.label != after.first.label {
-			weight := nearWeight * min(before.last.weight, after.first.weight)
-			p.pairs = append(p.pairs, pair{before.last, after.first, after.start - before.end, weight})
-		}
-	}
+	p.pairs = pairsOf(c.chain)
 	if name := c.name(); name != 0 && !c.relaxed {
 		p.name = c.newWord(nameWord, c.finder.Key(nil, index.NameKey(name), true))
 		for _, w := range p.words {
@@ -81,6 +76,21 @@ func (c *compiler) compile(query *item) *plan {
 	}
 	p.required = allOf(append(required, c.scope())...)
 	return p
+}
+
+// pairsOf pairs the neighbours of a chain. In a long question the common words are
+// its grammar, which a page will put otherwise, so the words on either side are paired across them.
+func pairsOf(chain []placed) (pairs []pair) {
+	if len(chain) > shortQuery {
+		chain = slices.DeleteFunc(slices.Clone(chain), func(at placed) bool { return at.first == at.last && at.first.weight < leastPairedRarity })
+	}
+	for i := 1; i < len(chain) && len(pairs) < maxPairs; i++ {
+		if before, after := chain[i-1], chain[i]; after.start-before.end < nearReach && before.last.label != after.first.label {
+			weight := nearWeight * min(before.last.weight, after.first.weight)
+			pairs = append(pairs, pair{before.last, after.first, after.start - before.end, weight})
+		}
+	}
+	return pairs
 }
 
 func (c *compiler) name() analysis.Name { return c.reader.Stoplist().Name(strings.Join(c.plain, " ")) }

@@ -47,6 +47,26 @@ func TestWhatRanksFirst(t *testing.T) {
 	}
 }
 
+func TestLongQuestionsPairWordsAcrossCommonOnes(t *testing.T) {
+	entries := []entry{
+		{path: "apart", body: "how is otter " + filler("a", 20) + "in fed " + filler("b", 20) + "winter here"},
+		{path: "together", body: "how is " + filler("c", 20) + "in here " + filler("d", 20) + "otter fed winter"},
+	}
+	for i := range 20 {
+		entries = append(entries, entry{path: fmt.Sprint(i), body: fmt.Sprint("how is in here ", i)})
+	}
+	hit := newCatalog(t, entries...).ask(Request{Text: "how is otter fed in winter here", Explain: true}).Hits[0]
+	var pairs []string
+	for _, reason := range hit.Explanation {
+		if strings.Contains(reason.What, "is near") {
+			pairs = append(pairs, reason.What)
+		}
+	}
+	if got := strings.Join(pairs, ", "); hit.URL.Path() != "/together" || got != `"otter" is near "fed", "fed" is near "winter"` {
+		t.Errorf("%s came first, with the pairs %s", hit.URL, got)
+	}
+}
+
 func TestDuplicatesCollapseAfterFilters(t *testing.T) {
 	shared := filler("a", 300)
 	newCatalog(t,

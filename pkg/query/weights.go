@@ -7,13 +7,13 @@ import (
 )
 
 // The ranking's weights. docs/ranking.md gives the formula that they go into.
-var (
+const (
 	saturation   = 1.0 // BM25's k1
 	lengthEffect = 0.5 // BM25's b, for the body
 	bodyLimit    = 5.0 // what any number of mentions in the body adds up to
 	ownLinkWorth = 0.2 // of a mention in the text of the page's own links
-	variantWorth = 0.6 // of another form of the word, or a completion of it
-	partWorth    = 0.3 // of the word as part of a longer one
+	variantWorth = 0.8 // of another form of the word, or a completion of it
+	partWorth    = 0.2 // of the word as part of a longer one
 	inexactWorth = 0.8 // of a page's score for a word that it never has as typed
 	pieceWorth   = 0.4 // of the words of a dotted name; the rest goes to the whole
 	synonymWorth = 0.8
@@ -29,15 +29,18 @@ var (
 
 // fieldWeights are what a first mention in a field adds, in mentions in the body.
 var fieldWeights = [index.Body]float64{
-	index.Lead: 3, index.Term: 5, index.Emphasis: 1.5, index.Heading: 4,
+	index.Lead: 3, index.Term: 4, index.Emphasis: 1.5, index.Heading: 4,
 	index.Title: 5, index.URL: 3, index.Meta: 2, index.Headline: 4,
 }
 
 // nameWeights are the share of the query's rarity that is added when it is the whole of a title or heading.
-var nameWeights = [index.Body]float64{index.Title: 0.4, index.Headline: 0.4, index.Heading: 0.3, index.Term: 0.3}
+// A subheading names only a part of its page, which must not outrank a whole page on the subject.
+var nameWeights = [index.Body]float64{index.Title: 0.4, index.Headline: 0.4, index.Heading: 0.15, index.Term: 0.1}
 
 const (
 	nearReach = 8 // words further apart than this gain nothing
+	// In a query of more than shortQuery words, one of less rarity than this, on a fifth of the pages or more, is in no pair.
+	shortQuery, leastPairedRarity = 5, 1.5
 	// A word that is more than this share of a body, and is there this often, counts once.
 	stuffedShare, stuffedCount = 0.25, 16
 	// unit is one mention in a tally. Tallies are whole numbers, so that their sums do not depend on the order of segments.
@@ -55,6 +58,8 @@ type tally struct {
 
 const asTyped = 1 << 31
 
+func inUnits(mentions float64) uint32 { return uint32(unit * mentions) }
+
 // markWeights is the weight of each byte of Marks.Counts.
 var markWeights = makeMarkWeights()
 
@@ -66,7 +71,7 @@ func makeMarkWeights() (weights [2][256]uint32) {
 				if field == index.Title || field == index.URL || field == index.Meta {
 					repeats = [...]float64{0, 1, 1, 1}
 				}
-				weights[half][counts] += uint32(unit * fieldWeights[field] * repeats[counts>>(2*i)&index.MaxFieldCount])
+				weights[half][counts] += inUnits(fieldWeights[field] * repeats[counts>>(2*i)&index.MaxFieldCount])
 			}
 		}
 	}
@@ -78,23 +83,23 @@ func mention(family index.Family, count uint32, marks index.Marks) tally {
 	count = min(count, maxCount)
 	switch {
 	case family == index.InnerLinks:
-		return tally{head: uint32(unit * innerLinkWeight * math.Sqrt(float64(min(count, 16))))}
+		return tally{head: inUnits(innerLinkWeight * math.Sqrt(float64(min(count, 16))))}
 	case family == index.OuterLinks:
-		return tally{head: uint32(unit * outerLinkWeight * math.Sqrt(float64(min(count, 16))))}
+		return tally{head: inUnits(outerLinkWeight * math.Sqrt(float64(min(count, 16))))}
 	}
 	counts := marks.Counts()
-	discount := marks.LinkShare() * uint32(unit*(1-ownLinkWorth)/index.WholeShare)
+	discount := marks.LinkShare() * inUnits((1-ownLinkWorth)/index.WholeShare)
 	return tally{count * (unit - discount), markWeights[0][uint8(counts)] + markWeights[1][counts>>8]}
 }
 
 // naming weighs one posting of a NameKey: body for the page's own headings, head for links.
 func naming(family index.Family, marks index.Marks) (t tally) {
 	if family != index.Content {
-		return tally{head: uint32(unit * linkNameWeight)}
+		return tally{head: inUnits(linkNameWeight)}
 	}
 	for field, weight := range nameWeights {
 		if marks.Count(index.Field(field)) > 0 {
-			t.body = max(t.body, uint32(unit*weight))
+			t.body = max(t.body, inUnits(weight))
 		}
 	}
 	return t

@@ -60,9 +60,9 @@ func (s *search) newWord(kind wordKind, lists []index.List) *word {
 		case index.Exact:
 			from.typed = asTyped
 		case index.Variant:
-			from.worth = uint32(unit * variantWorth)
+			from.worth = inUnits(variantWorth)
 		case index.Part:
-			from.worth = uint32(unit * partWorth)
+			from.worth = inUnits(partWorth)
 		}
 		if w.pages += list.Pages; list.Family() == index.Content {
 			byMatch[list.Match] += list.Pages
