@@ -29,7 +29,8 @@ func (s *search) answer() *Answer {
 			}
 		}
 	}
-	if splitAll := r.total() < scarce && c.splittable; splitAll || r.total() < tooFew && c.loosened {
+	// A long question has words enough without their parts, which would count its names twice.
+	if splitAll := r.total() < scarce && c.splittable && len(c.chain) <= shortQuery; splitAll || r.total() < tooFew && c.loosened {
 		relaxed := &compiler{search: s, text: c.text, split: c.split, relaxed: true, splitAll: splitAll}
 		if partial := relaxed.compile(&query); partial != nil {
 			partial.unseen = r.count.unseen()

@@ -129,3 +129,9 @@ func FuzzQuery(f *testing.F) {
 		}
 	})
 }
+
+func TestLongQuestionsLeaveNamesWhole(t *testing.T) {
+	newCatalog(t, entry{path: "class", body: "how do I fill my HashMap quickly"}, entry{path: "prose", body: "one hash map"}).expect(Request{}, map[string]string{
+		"fill HashMap": "class ~prose", "how do I fill my HashMap quickly": "class",
+	})
+}
