@@ -65,24 +65,29 @@ type Cursor struct {
 	Marks  []Marks
 
 	skips, blocks []byte
-	block         int    // the current one, or -1
-	from          PageID // ids from here to the block's last can only be in this block
-	rest          []byte // what follows the part of the block that is decoded
-	loaded        bool
-	// before is how many positions precede those of IDs[summed]; total is how many the block has.
-	summed, before, total int
+	*block        // the current one, or nil
+	own           *block
+	shelf         *Shelf
+	shelved       []*block // by number
 }
 
 // Reset points the cursor at a list, and keeps its memory.
 func (c *Cursor) Reset(list List) {
-	*c = Cursor{List: list, block: -1, IDs: c.IDs[:0], Counts: c.Counts, Marks: c.Marks}
+	if c.own != nil {
+		c.own.rest = nil
+	}
+	clear(c.shelved)
+	*c = Cursor{List: list, own: c.own, shelved: c.shelved[:0]}
 }
+
+// KeepOn makes the cursor, until its next Reset, keep the blocks that it decodes on a shelf while that has room.
+func (c *Cursor) KeepOn(shelf *Shelf) { c.shelf = shelf }
 
 func (c *Cursor) fail(err error) bool {
 	if err == nil {
 		err = damaged("a list of pages in segment %d cannot be read", c.segment.id)
 	}
-	c.Err, c.IDs = err, c.IDs[:0]
+	c.Err, c.IDs = err, nil
 	return false
 }
 
@@ -92,7 +97,7 @@ func (c *Cursor) Seek(id PageID) (at int, ok bool) {
 		return 0, false
 	}
 	if id > c.IDs[0] {
-		at, _ = slices.BinarySearch(c.IDs, id)
+		at = c.find(id)
 	}
 	return at, at < len(c.IDs)
 }
@@ -116,26 +121,52 @@ func (c *Cursor) moveTo(id PageID) bool {
 	if c.Err != nil || blocks == 0 || c.blocks == nil && !c.open(blocks) {
 		return false
 	}
-	block, data := 0, c.blocks
-	if blocks > 1 {
-		if block = c.block + 1; block >= blocks || c.lastOf(block) < id || block > 0 && c.lastOf(block-1) >= id {
-			block = sort.Search(blocks, func(i int) bool { return c.lastOf(i) >= id })
-		}
-		if block == blocks {
+	if blocks == 1 {
+		return c.block == nil && c.decode(0, c.blocks)
+	}
+	number := 0
+	if c.block != nil {
+		number = c.number + 1
+	}
+	if number >= blocks || c.lastOf(number) < id || number > 0 && c.lastOf(number-1) >= id {
+		if c.lastOf(blocks-1) < id {
 			return false
 		}
-		if c.from = 0; block > 0 {
-			c.from = c.lastOf(block-1) + 1
-		}
-		data = data[min(len(data), int(binary.LittleEndian.Uint32(c.skips[block*skipSize+4:]))):]
-	} else if c.block == 0 {
-		return false
+		number = sort.Search(blocks-1, func(i int) bool { return c.lastOf(i) >= id })
 	}
-	c.block, c.loaded = block, false
-	if !c.decodeIDs(data, min(BlockSize, c.Pages-block*BlockSize)) || blocks > 1 && c.IDs[len(c.IDs)-1] != c.lastOf(block) {
+	if number < len(c.shelved) && c.shelved[number] != nil {
+		c.enter(c.shelved[number])
+		return true
+	}
+	offset := int(binary.LittleEndian.Uint32(c.skips[number*skipSize+4:]))
+	if !c.decode(number, c.blocks[min(len(c.blocks), offset):]) || c.IDs[len(c.IDs)-1] != c.lastOf(number) {
 		return c.fail(nil)
 	}
+	if number > 0 {
+		c.from = c.lastOf(number-1) + 1
+	}
 	return true
+}
+
+func (c *Cursor) enter(b *block) {
+	c.block, c.IDs, c.Counts, c.Marks = b, b.ids[:b.size], b.counts[:b.size], b.marks[:b.size]
+}
+
+// decode moves to a block that is not on the shelf.
+func (c *Cursor) decode(number int, data []byte) bool {
+	b := c.shelf.take()
+	if b != nil {
+		if missing := number + 1 - len(c.shelved); missing > 0 {
+			c.shelved = append(c.shelved, make([]*block, missing)...)
+		}
+		c.shelved[number] = b
+	} else if b = c.own; b == nil {
+		b = new(block)
+		c.own = b
+	}
+	b.number, b.size, b.from, b.loaded = number, min(BlockSize, c.Pages-number*BlockSize), 0, false
+	c.enter(b)
+	return b.decodeIDs(data) || c.fail(nil)
 }
 
 func (c *Cursor) open(blocks int) bool {
@@ -150,50 +181,10 @@ func (c *Cursor) open(blocks int) bool {
 	return true
 }
 
-func (c *Cursor) decodeIDs(data []byte, n int) bool {
-	c.IDs, c.Counts = slices.Grow(c.IDs[:0], n)[:n], slices.Grow(c.Counts[:0], n)[:n]
-	id, data := uvarint(data)
-	gaps := c.Counts[1:] // free until Load
-	if c.rest = unpack(data, n-1, 0, gaps); c.rest == nil || id > maxPageID {
-		return false
-	}
-	c.IDs[0] = PageID(id)
-	ids := c.IDs[1:][:len(gaps)]
-	for i, gap := range gaps {
-		id += uint64(gap) + 1
-		ids[i] = PageID(id)
-	}
-	return id <= maxPageID
-}
-
 // Load decodes the current block's Counts and Marks.
 func (c *Cursor) Load() bool { return c.loaded || c.load() }
 
-func (c *Cursor) load() bool {
-	n := len(c.IDs)
-	c.Marks = slices.Grow(c.Marks[:0], n)[:n]
-	counts := c.Counts[:n]
-	rest, total := unpack(c.rest, n, 0, counts), 0
-	for i, code := range counts {
-		marks := uint32(0)
-		if len(rest) >= 4 {
-			// Without a branch, which the processor could not foresee: Marks take at most 3 bytes.
-			b, marked := binary.LittleEndian.Uint32(rest), code&1
-			second := b >> 7 & 1
-			third := b >> 15 & second
-			marks, rest = (b&0x7f|b>>1&0x3f80&-second|b>>2&0x1fc000&-third)&-marked, rest[(1+second+third)&-marked:]
-		} else {
-			rest = nil
-		}
-		counts[i], c.Marks[i] = code>>1+1, Marks(marks)
-		total += int(code>>1) + 1
-	}
-	if rest == nil || total > n*maxOccurrences {
-		return c.fail(nil)
-	}
-	c.rest, c.loaded, c.summed, c.before, c.total = rest, true, 0, 0, total
-	return true
-}
+func (c *Cursor) load() bool { return c.decodeCounts() || c.fail(nil) }
 
 // Positions appends those of the term on the page IDs[at], in order.
 func (c *Cursor) Positions(positions []uint32, at int) []uint32 {
@@ -212,25 +203,19 @@ func (c *Cursor) appendGaps(gaps []uint32, at int) []uint32 {
 		return gaps
 	}
 	data := c.rest
-	if (c.block+1)*BlockSize < c.Pages {
+	if (c.number+1)*BlockSize < c.Pages {
 		var err error
-		if data, err = c.segment.record(address(binary.LittleEndian.Uint64(c.skips[c.block*skipSize+8:]))); err != nil {
+		if data, err = c.segment.record(address(binary.LittleEndian.Uint64(c.skips[c.number*skipSize+8:]))); err != nil {
 			c.fail(err)
 			return gaps
 		}
-	}
-	if at < c.summed {
-		c.summed, c.before = 0, 0
-	}
-	for ; c.summed < at; c.summed++ {
-		c.before += int(c.Counts[c.summed])
 	}
 	start, count := len(gaps), int(c.Counts[at])
 	if count > 8*len(data) {
 		c.fail(nil)
 		return gaps
 	}
-	if gaps = slices.Grow(gaps, count)[:start+count]; unpack(data, c.total, c.before, gaps[start:]) == nil {
+	if gaps = slices.Grow(gaps, count)[:start+count]; unpack(data, int(c.before[c.size]), int(c.before[at]), gaps[start:]) == nil {
 		c.fail(nil)
 		return gaps[:start]
 	}

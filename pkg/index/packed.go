@@ -99,16 +99,44 @@ func unpack(b []byte, total, from int, out []uint32) []byte {
 	return b
 }
 
-func unpackGroup(b []byte, from int, out []uint32) {
-	width, highs, lows := uint(b[0]>>3), binary.LittleEndian.Uint64(b[1:]), b[2+b[0]&7:]
-	start := 0 // of the next high part
-	for range from {
-		start, highs = bits.TrailingZeros64(highs)+1, highs&(highs-1)
+// setBits lists the set bits of each byte, one in each of its own bytes from the lowest up, counting from 1.
+var setBits, setBitCounts = func() (lists [256]uint64, counts [256]uint8) {
+	for b := range lists {
+		for bit := 7; bit >= 0; bit-- {
+			if b>>bit&1 != 0 {
+				lists[b], counts[b] = lists[b]<<8|uint64(bit+1), counts[b]+1
+			}
+		}
 	}
-	bit, mask := uint(from)*width, uint32(1)<<width-1
-	for i := range out {
-		end := bits.TrailingZeros64(highs)
-		out[i] = uint32(end-start)<<(width&31) | uint32(binary.LittleEndian.Uint64(lows[bit/8:bit/8+8])>>(bit%8))&mask
-		start, highs, bit = end+1, highs&(highs-1), bit+width
+	return lists, counts
+}()
+
+func unpackGroup(b []byte, from int, out []uint32) {
+	width, size := uint(b[0]>>3), int(b[0]&7)+1
+	// The high part of number i ends before bit ends[i+1]. A table finds eight bits' ends at once.
+	var ends [64 + 8]uint8
+	found, offset := uint8(1), uint64(0)
+	for _, high := range b[1 : 1+size] {
+		binary.LittleEndian.PutUint64(ends[found%64:], setBits[high]+offset)
+		found, offset = found+setBitCounts[high], offset+0x0808080808080808
+	}
+	start, own, lows := ends[from], ends[from+1:][:len(out)], b[1+size:]
+	scale := uint32(1) << (width & 31)
+	switch {
+	case width == 0:
+		for i, end := range own {
+			out[i], start = uint32(end-start-1), end
+		}
+	case width <= 2:
+		held := binary.LittleEndian.Uint64(lows) >> (uint(from) * width & 63)
+		for i, end := range own {
+			out[i], start, held = uint32(end-start-1)*scale|uint32(held)&(scale-1), end, held>>(width&63)
+		}
+	default:
+		bit := uint(from) * width
+		for i, end := range own {
+			low := uint32(binary.LittleEndian.Uint64(lows[bit/8:bit/8+8]) >> (bit % 8))
+			out[i], start, bit = uint32(end-start-1)*scale|low&(scale-1), end, bit+width
+		}
 	}
 }

@@ -18,7 +18,7 @@ type plan struct {
 	unseen *node
 
 	words      []*word
-	pairs      []pair
+	pairs      []pair // the weightiest first
 	name       *word   // the query as a title, heading or link; or nil
 	nameWeight float64 // what the name's share is a share of
 	boosts     []*node // as the view's
@@ -90,6 +90,7 @@ func pairsOf(chain []placed) (pairs []pair) {
 			pairs = append(pairs, pair{before.last, after.first, after.start - before.end, weight})
 		}
 	}
+	slices.SortStableFunc(pairs, func(x, y pair) int { return cmp.Compare(y.weight, x.weight) })
 	return pairs
 }
 

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"math/bits"
 	"slices"
 	"sort"
 
@@ -69,14 +70,15 @@ func (s *search) nearness(pair *pair, id index.PageID) float64 {
 	return pair.weight * closeness(s.positions(pair.first, id, row), s.positions(pair.second, id, row), pair.gap)
 }
 
+// settle measures one more of a candidate's pairs, the weightiest. The others, of commoner words, may then never matter.
 func (s *search) settle(p *plan, c *candidate) {
-	sum := c.base
-	for bit := range p.pairs {
-		if c.pairs&(1<<bit) != 0 {
-			sum += s.nearness(&p.pairs[bit], c.id)
-		}
+	c.base += s.nearness(&p.pairs[bits.TrailingZeros64(c.pairs)], c.id)
+	c.pairs &= c.pairs - 1
+	most := c.base
+	for rest := c.pairs; rest != 0; rest &= rest - 1 {
+		most += p.pairs[bits.TrailingZeros64(rest)].weight
 	}
-	c.pairs, c.score = 0, sum*c.factor
+	c.score = most * c.factor
 }
 
 // gatherPool passes over the matches, and keeps in s.pool all that may be among the best k. It

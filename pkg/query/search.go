@@ -26,6 +26,7 @@ type search struct {
 	base index.PageID
 	rows *[index.Window]index.Row
 
+	shelf          index.Shelf
 	words          []*word
 	wordsUsed      int
 	spare, anchors []uint32
@@ -46,7 +47,8 @@ func (s *search) release() {
 	clear(s.words[kept:])
 	clear(s.lookups)
 	s.finder.Reset(nil)
-	*s = search{finder: s.finder, lookups: s.lookups, words: s.words[:kept], spare: s.spare, anchors: s.anchors, pool: s.pool, places: s.places}
+	s.shelf.Clear()
+	*s = search{shelf: s.shelf, finder: s.finder, lookups: s.lookups, words: s.words[:kept], spare: s.spare, anchors: s.anchors, pool: s.pool, places: s.places}
 	searches.Put(s)
 }
 

@@ -55,6 +55,7 @@ func (s *search) newWord(kind wordKind, lists []index.List) *word {
 	for i, list := range lists {
 		from := &w.sources[i]
 		from.Reset(list)
+		from.KeepOn(&s.shelf)
 		from.next, from.worth, from.typed = 0, unit, 0
 		switch list.Match {
 		case index.Exact:
