@@ -27,7 +27,10 @@ type realSites struct {
 }
 
 // skipSources leaves out the text copies of pages that some manuals link, as the peers do.
-const skipSources = noDelay + `exclude = ["/_sources/"]`
+const (
+	excludeSources = `exclude = ["/_sources/"]`
+	skipSources    = noDelay + excludeSources
+)
 
 // serveReal serves sites; keep chooses the HTML files that the peers get.
 func (b *bench) serveReal(name, settings string, keep func(path string) bool, sites ...corpus.Site) (*realSites, error) {

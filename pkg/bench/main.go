@@ -27,6 +27,7 @@ var suites = []suite{
 	{"scale", scaleRows},
 	{"others", othersRows},
 	{"exchange", exchangeRows},
+	{"fleet", fleetRows},
 }
 
 // suite is a table of the output. Its rows function does no work: the rows do

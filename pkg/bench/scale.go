@@ -9,6 +9,7 @@ import (
 	"webindex/pkg/bench/measure"
 	"webindex/pkg/bench/peers"
 	"webindex/pkg/bench/webgen"
+	"webindex/pkg/session"
 )
 
 // scale measures on the generated web. Its server runs in this process, on the same cores.
@@ -135,7 +136,7 @@ func (s scale) timeRanking() error {
 func (s scale) timePoliteCrawl() error {
 	const sitePages, latency, delay = 50, 100 * time.Millisecond, time.Second
 	servers := min(2000, s.pages[0]/sitePages)
-	var breaches [2]int
+	witness := session.NewWitness(latency, delay)
 	line := measure.Line{Work: "pages a second from " + measure.Count(servers) + " servers", Unit: measure.Number, Target: measure.AtLeast(0.8 * float64(servers))}
 	err := s.compare(line, atLeast(servers*sitePages, "pages", func() (measure.Sample, error) {
 		port, err := measure.FreePort()
@@ -143,8 +144,7 @@ func (s scale) timePoliteCrawl() error {
 			return measure.Sample{}, err
 		}
 		web := webgen.New(webgen.Shape{Pages: servers * sitePages, Sites: servers}, port)
-		watch := web.Watch(latency, delay)
-		if err := web.Serve(s.ctx, watch.Server()); err != nil {
+		if err := web.Serve(s.ctx, witness.Server(web)); err != nil {
 			return measure.Sample{}, err
 		}
 		in, err := s.newHome("polite", "", web.Roots())
@@ -152,14 +152,17 @@ func (s scale) timePoliteCrawl() error {
 			return measure.Sample{}, err
 		}
 		sample, err := in.time(fetching...)
-		seen := watch.Conduct()
-		breaches[0], breaches[1] = breaches[0]+seen.SecondConnections, breaches[1]+seen.ShortGaps
-		sample.Value, sample.Count = float64(seen.Pages)/sample.Value, seen.Pages
+		if err == nil {
+			_, err = in.time(indexing...)
+		}
+		if err == nil {
+			sample.Count, err = in.indexed()
+		}
+		sample.Value = float64(sample.Count) / sample.Value
 		return sample, err
 	}))
 	if err == nil {
-		s.figure("requests while a server had two connections", measure.Number, float64(breaches[0]), measure.AtMost(0))
-		s.figure("requests after a short gap", measure.Number, float64(breaches[1]), measure.AtMost(0))
+		s.reportConduct(witness.Conduct())
 	}
 	return err
 }

@@ -185,7 +185,8 @@ func leftovers(d disk.Disk, dir string) (names []string) {
 		"db/webindex_db/scratch": nil,
 	} {
 		for _, name := range list(folder) {
-			if !slices.Contains(kept, name) && !slices.Contains(kept, filepath.Ext(name)) {
+			setAside := strings.HasPrefix(name, "replaced-") // by a restore, for the operator to delete
+			if !setAside && !slices.Contains(kept, name) && !slices.Contains(kept, filepath.Ext(name)) {
 				names = append(names, folder+"/"+name)
 			}
 		}

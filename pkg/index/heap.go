@@ -15,6 +15,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"webindex/pkg/codec"
+	"webindex/pkg/disk"
 )
 
 // The index's keys, with numbers in 4 bytes, big-endian:
@@ -59,10 +60,8 @@ func get(db *pebble.DB, key []byte, keep func([]byte) []byte) ([]byte, error) {
 	value, closer, err := db.Get(key)
 	if errors.Is(err, pebble.ErrNotFound) {
 		return nil, nil
-	} else if pebble.IsCorruptionError(err) {
-		return nil, damaged("%v", err)
 	} else if err != nil {
-		return nil, err
+		return nil, disk.Classify(err)
 	}
 	return keep(value), closer.Close()
 }

@@ -60,7 +60,7 @@ func commonFlags() []cli.Flag {
 func Main(app *cli.App) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
-	os.Exit(report(app.Name, run(ctx, app, os.Args[1:])))
+	os.Exit(report(app.Name, profiled(app.Name, func() error { return run(ctx, app, os.Args[1:]) })))
 }
 
 func run(ctx context.Context, app *cli.App, args []string) (err error) {

@@ -8,12 +8,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"webindex/pkg/bench/measure"
 )
 
-func serve(t *testing.T, shape Shape, server func(*Web) *http.Server) *Web {
+func serve(t *testing.T, shape Shape) *Web {
 	t.Helper()
 	port, err := measure.FreePort()
 	if err != nil {
@@ -22,7 +21,7 @@ func serve(t *testing.T, shape Shape, server func(*Web) *http.Server) *Web {
 	web := New(shape, port)
 	ctx, cancel := context.WithCancel(context.Background())
 	t.Cleanup(cancel)
-	if err := web.Serve(ctx, server(web)); err != nil {
+	if err := web.Serve(ctx, &http.Server{Handler: web}); err != nil {
 		t.Fatal(err)
 	}
 	return web
@@ -46,7 +45,7 @@ func client(t *testing.T) func(url string) string {
 }
 
 func TestLinksReachEveryPageOfASite(t *testing.T) {
-	web := serve(t, Shape{Pages: 90_000, Sites: 300}, func(web *Web) *http.Server { return &http.Server{Handler: web} })
+	web := serve(t, Shape{Pages: 90_000, Sites: 300})
 	get, root := client(t), web.Root(299)
 	queue, seen := []string{""}, map[string]bool{"": true}
 	links := regexp.MustCompile(`href="/([^"]*)"`)
@@ -81,25 +80,6 @@ func TestTextIsLikeProse(t *testing.T) {
 	length, the := len(words)/2000, float64(counts["the"])/float64(len(words))
 	if length < 400 || length > 500 || the < 0.04 || the > 0.08 || len(counts) < 40_000 || len(counts) > 100_000 {
 		t.Errorf("%d words a page, %d distinct, and %.3f of them are the commonest", length, len(counts), the)
-	}
-}
-
-func TestWatchSeesBreaches(t *testing.T) {
-	var watch *Watch
-	web := serve(t, Shape{Pages: 20, Sites: 2}, func(web *Web) *http.Server {
-		watch = web.Watch(time.Millisecond, time.Hour)
-		return watch.Server()
-	})
-	first, second := client(t), client(t)
-	first(web.URL(0))
-	second(web.URL(10))
-	if got, want := watch.Conduct(), (Conduct{Pages: 2}); got != want {
-		t.Errorf("one request to each server: %+v, want %+v", got, want)
-	}
-	first(web.URL(1))
-	second(web.URL(1))
-	if got, want := watch.Conduct(), (Conduct{Pages: 3, SecondConnections: 1, ShortGaps: 2}); got != want {
-		t.Errorf("two more, one by another connection: %+v, want %+v", got, want)
 	}
 }
 
