@@ -269,10 +269,18 @@ func (s *Stage) publish(ctx context.Context) error {
 	group.SetLimit(deletionsAtOnce)
 	for _, p := range s.progress {
 		p.At = time.Now().UTC()
-		group.Go(func() error { return s.spool.Report(ctx, *p) })
+		group.Go(func() error {
+			_ = s.spool.Report(ctx, *p) // it is only for display
+			return nil
+		})
 	}
 	for _, claim := range s.claims {
-		group.Go(claim.Done)
+		group.Go(func() error {
+			if err := claim.Done(); !errors.Is(err, spool.ErrLost) {
+				return err
+			}
+			return nil // a claim lapses while a broker elects a leader; the file is then dropped as a replay
+		})
 	}
 	err := group.Wait()
 	s.files += len(s.claims)
