@@ -14,10 +14,23 @@ import (
 
 const draftSuffix = ".tmp"
 
+// The kernel takes large writes at a third of the cost. Thousands of drafts may
+// be open, so there are few large buffers, for those that have outgrown a small one.
+const smallBuffer, largeBuffer, largeBuffers = 32 << 10, 1 << 20, 8
+
+var spareBuffers = func() chan *bufio.Writer {
+	spare := make(chan *bufio.Writer, largeBuffers)
+	for range largeBuffers {
+		spare <- nil // made on first use
+	}
+	return spare
+}()
+
 // Draft is a file under a temporary name. It stays locked, so that Sweep can
 // tell it from one that a dead process left.
 type Draft struct {
-	*bufio.Writer
+	buffer     *bufio.Writer
+	size       int
 	disk       Disk
 	file       vfs.File
 	lock       io.Closer
@@ -34,7 +47,7 @@ func Create(d Disk, path string) (*Draft, error) {
 		}
 		lock, err := d.TryFlock(temp, Exclusive)
 		if err == nil {
-			return &Draft{bufio.NewWriterSize(file, 32<<10), d, file, lock, temp, path}, nil
+			return &Draft{bufio.NewWriterSize(file, smallBuffer), 0, d, file, lock, temp, path}, nil
 		}
 		_ = file.Close()
 		// A sweep may take the file in the instant before it is locked.
@@ -44,12 +57,33 @@ func Create(d Disk, path string) (*Draft, error) {
 	}
 }
 
+// Write adds to the file. Publish reports its error too.
+func (d *Draft) Write(data []byte) (int, error) {
+	if d.file == nil {
+		return 0, fs.ErrClosed
+	}
+	if d.size += len(data); d.size > largeBuffer/4 && d.buffer.Size() == smallBuffer && len(spareBuffers) > 0 && d.buffer.Flush() == nil {
+		select {
+		case d.buffer = <-spareBuffers:
+			if d.buffer == nil {
+				d.buffer = bufio.NewWriterSize(nil, largeBuffer)
+			}
+			d.buffer.Reset(d.file)
+		default:
+		}
+	}
+	return d.buffer.Write(data)
+}
+
 // Publish makes the file durable under its name: fsync, rename, folder fsync.
 func (d *Draft) Publish() error { return d.finish(true) }
 
 func (d *Draft) finish(durable bool) error {
+	if d.file == nil {
+		return fs.ErrClosed
+	}
 	defer d.Discard()
-	err := d.Flush()
+	err := d.buffer.Flush()
 	if err == nil && durable {
 		err = d.file.Sync()
 	}
@@ -76,7 +110,10 @@ func (d *Draft) Discard() {
 
 func (d *Draft) close() {
 	_, _ = d.file.Close(), d.lock.Close()
-	d.file = nil
+	if d.buffer.Size() == largeBuffer {
+		spareBuffers <- d.buffer
+	}
+	d.file, d.buffer = nil, nil
 }
 
 // WriteFile replaces a file atomically and durably.

@@ -188,6 +188,11 @@ func (l *linkRules) add(href []byte, flags page.LinkFlags) bool {
 }
 
 func (l *linkRules) mention(target site.URL, flags page.LinkFlags) {
+	// The links of a table of contents lead to one page many times in a row.
+	if last := len(l.mentions) - 1; last >= 0 && l.targets[l.mentions[last].target] == target {
+		l.mentions = append(l.mentions, mention{target: l.mentions[last].target, flags: flags})
+		return
+	}
 	index, known := l.index[target]
 	if !known {
 		index = int32(len(l.targets))

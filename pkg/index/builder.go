@@ -51,11 +51,11 @@ func (b *builder) reset() {
 }
 
 // load weighs what the builder holds, in words: a new span or term costs the memory of several.
-func (b *builder) load() int { return len(b.stream) + b.bytes/8 + len(b.uses) + 4*b.terms.len() }
+func (b *builder) load() int { return len(b.stream) + b.bytes/8 + len(b.uses) + 4*b.termCount() }
 
-func (b *builder) emit(span spanID, field Field) {
+func (b *builder) emit(span spanID, width uint32, field Field) {
 	b.stream = append(b.stream, uint32(span)<<fieldBits|uint32(field))
-	b.position += b.facts[span].width
+	b.position += width
 }
 
 // add reads a page, and gives its stored record and its number of words.
@@ -77,14 +77,12 @@ func (b *builder) add(d *draft, doc *Document) (record []byte, words int) {
 		built.details.Likeness = sketch.likeness(text)
 		b.keys = append(keysOf(b.keys, doc), TwinKey(built.details.Fingerprint))
 	} else {
-		for line := range strings.SplitSeq(text.Body, "\n") {
-			b.addLabels(line, Body)
-		}
+		b.addLineLabels(text.Body)
 	}
 	for _, key := range b.keys {
-		b.emit(b.key(key), Body)
+		b.emit(b.key(key), 0, Body)
 	}
-	b.emit(gap, Body)
+	b.emit(gap, gapWidth, Body)
 	built.end = len(b.stream)
 	b.record = b.text.append(b.record[:0], doc, &b.layout)
 	b.pages, b.bytes = append(b.pages, built), b.bytes+len(b.record)
@@ -105,17 +103,31 @@ func URLWords(target string) string {
 func (b *builder) addField(text string, field Field) {
 	limit := b.position + MaxWords/100
 	for start, end := analysis.NextSpan(text, 0); start < end && b.position < limit; start, end = analysis.NextSpan(text, end) {
-		span, _ := b.span(text[start:end], b.stemmer)
-		b.emit(span, field)
+		span, width, _ := b.span(text[start:end], b.stemmer)
+		b.emit(span, width, field)
 	}
-	b.emit(gap, field)
+	b.emit(gap, gapWidth, field)
 }
 
 func (b *builder) addLabels(text string, field Field) {
 	for label := range analysis.Labels(text) {
 		if name := b.name(label, b.stemmer); name != 0 {
-			b.emit(b.key(NameKey(name)), field)
+			b.emit(b.key(NameKey(name)), 0, field)
 		}
+	}
+}
+
+// addLineLabels emits the labels of each link text; a common one is repeated on the lines that follow it.
+func (b *builder) addLineLabels(lines string) {
+	previous, start, end := "", 0, 0
+	for line := range strings.SplitSeq(lines, "\n") {
+		if line == previous {
+			b.stream = append(b.stream, b.stream[start:end]...)
+			continue
+		}
+		start = len(b.stream)
+		b.addLabels(line, Body)
+		previous, end = line, len(b.stream)
 	}
 }
 
@@ -140,8 +152,8 @@ func (b *builder) addBody(text *page.Text) sketcher {
 		if before == '\n' && field == Body && !opensSentence(body, start, end) {
 			here = Lead
 		}
-		span, hash := b.span(body[start:end], b.stemmer)
-		b.emit(span, here)
+		span, width, hash := b.span(body[start:end], b.stemmer)
+		b.emit(span, width, here)
 		sketch.add(hash)
 	}
 	walk.advance(math.MaxInt)

@@ -46,14 +46,14 @@ func (v *inverter) write(w *segmentWriter, b *builder, pages []builtPage) {
 }
 
 func (v *inverter) scatter(b *builder, pages []builtPage) {
-	spanCounts := make([]uint32, b.spans.len())
+	spanCounts := make([]uint32, b.spanCount())
 	for _, p := range pages {
 		for _, item := range b.stream[p.start:p.end] {
 			spanCounts[item>>fieldBits]++
 		}
 	}
 	// Until the stretches are filled, ends[term+1] is where the term's next occurrence goes.
-	v.ends = make([]uint32, b.terms.len()+2)
+	v.ends = make([]uint32, b.termCount()+2)
 	for span, count := range spanCounts {
 		for _, u := range b.usesOf(spanID(span)) {
 			v.ends[u.term+2] += count
@@ -81,17 +81,17 @@ func (v *inverter) scatter(b *builder, pages []builtPage) {
 }
 
 func (v *inverter) sortEntries(s *segment, b *builder) {
-	v.entries, v.bytes = make([]sortedEntry, 0, b.terms.len()*5/4), make([]byte, 0, len(b.terms.bytes)*3/2)
+	v.entries, v.bytes = make([]sortedEntry, 0, b.termCount()*5/4), make([]byte, 0, len(b.terms)*3/2)
 	closeEntry := func(start int, term uint32) {
 		var head [8]byte
 		copy(head[:], v.bytes[start:])
 		v.entries = append(v.entries, sortedEntry{binary.BigEndian.Uint64(head[:]), uint32(start), uint32(len(v.bytes)), term})
 	}
-	for id := range uint32(b.terms.len()) {
+	for id := range uint32(b.termCount()) {
 		if v.ends[id] == v.ends[id+1] {
 			continue
 		}
-		term, kind := b.terms.at(id)
+		term, kind := b.term(id)
 		start := len(v.bytes)
 		v.bytes = appendEntry(v.bytes, term, kind)
 		closeEntry(start, id)

@@ -1,7 +1,6 @@
 package index
 
 import (
-	"math/bits"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -13,8 +12,11 @@ import (
 // but a span's first occurrence in a segment cost one look-up in a hash table.
 type vocabulary struct {
 	stoplist analysis.Stoplist
-	spans    interned // the text of each span, with its stemmer
-	terms    interned // dictionary entries
+	spans    hashTable // by text and stemmer; a slot has the spanID, and a width and a hash as its note
+	termIDs  hashTable // by term and kind; a slot has the term's id, and for a Key its spanID as its note
+	// Term i is terms[termEnds[i]:termEnds[i+1]], which ends in its kind.
+	terms    []byte
+	termEnds []uint32
 	// The uses of span i are uses[facts[i].firstUse:facts[i+1].firstUse].
 	facts  []spanFacts
 	uses   []use
@@ -38,35 +40,52 @@ const (
 	gapWidth        = 8
 )
 
-// keyTag stands for the stemmer of a span that is a Key.
-const keyTag = analysis.Stemmers
+const (
+	widthBits = 12 // a span has fewer positions than bytes
+	stopped   = noTerm
+)
 
 func (v *vocabulary) reset() {
 	v.spans.reset()
-	v.terms.reset()
-	v.spans.intern("", keyTag)
+	v.termIDs.reset()
+	v.terms, v.termEnds = v.terms[:0], append(v.termEnds[:0], 0)
 	v.facts, v.uses = append(v.facts[:0], spanFacts{0, gapWidth}, spanFacts{}), v.uses[:0]
+}
+
+func (v *vocabulary) spanCount() int { return len(v.facts) - 1 }
+func (v *vocabulary) termCount() int { return len(v.termEnds) - 1 }
+
+func (v *vocabulary) term(id uint32) (term []byte, kind byte) {
+	end := v.termEnds[id+1] - 1
+	return v.terms[v.termEnds[id]:end], v.terms[end]
+}
+
+func (v *vocabulary) addTerm(term string, kind byte) uint32 {
+	v.terms = append(append(v.terms, term...), kind)
+	v.termEnds = append(v.termEnds, uint32(len(v.terms)))
+	return uint32(v.termCount() - 1)
 }
 
 func (v *vocabulary) usesOf(span spanID) []use {
 	return v.uses[v.facts[span].firstUse:v.facts[span+1].firstUse]
 }
 
-// span gives the id of a span of text, and a hash of it.
-func (v *vocabulary) span(text string, stemmer analysis.Stemmer) (spanID, uint32) {
-	id, hash, added := v.spans.intern(text, byte(stemmer))
+// span gives the id of a span of text, the positions that it takes, and a hash that is the same in every language and run.
+func (v *vocabulary) span(text string, stemmer analysis.Stemmer) (id spanID, width, hash uint32) {
+	s, added := v.spans.find(text, byte(stemmer))
 	if added {
-		v.learn(text, stemmer)
+		s.id = uint32(v.spanCount())
+		s.note = uint32(xxh3.HashString(text))<<widthBits | v.learn(text, stemmer)
 	}
-	return spanID(id), hash
+	return spanID(s.id), s.note & (1<<widthBits - 1), s.note >> widthBits
 }
 
-func (v *vocabulary) learn(text string, stemmer analysis.Stemmer) {
+func (v *vocabulary) learn(text string, stemmer analysis.Stemmer) uint32 {
 	var width int
 	v.tokens, width = analysis.Split(v.tokens[:0], text)
 	for i, token := range v.tokens {
 		term, kind := token.Term(text), byte(analysis.NoStemmer)
-		if term == "" || term[0] < firstWordByte || v.stoplist.Has(term) {
+		if term == "" || term[0] < firstWordByte {
 			continue
 		}
 		// Phrases find a character within a run by its pairs, so it needs no more than a part does.
@@ -76,10 +95,18 @@ func (v *vocabulary) learn(text string, stemmer analysis.Stemmer) {
 		} else if stemmer.Applies(term) {
 			kind = byte(stemmer)
 		}
-		id, _, _ := v.terms.intern(term, kind)
-		v.uses = append(v.uses, use{id, uint16(token.Position), token.Role == analysis.Word || token.Role == analysis.Character})
+		s, added := v.termIDs.find(term, kind)
+		if added {
+			if s.id = stopped; !v.stoplist.Has(term) {
+				s.id = v.addTerm(term, kind)
+			}
+		}
+		if s.id != stopped {
+			v.uses = append(v.uses, use{s.id, uint16(token.Position), token.Role == analysis.Word || token.Role == analysis.Character})
+		}
 	}
 	v.closeSpan(width)
+	return uint32(width)
 }
 
 func (v *vocabulary) closeSpan(width int) {
@@ -89,117 +116,26 @@ func (v *vocabulary) closeSpan(width int) {
 
 // key gives the id of a span that takes no position and has the key as its only term.
 func (v *vocabulary) key(key Key) spanID {
-	id, _, added := v.spans.intern(string(key), keyTag)
+	term, kind := strings.ReplaceAll(string(key), "\x00", ""), byte(analysis.NoStemmer)
+	s, added := v.termIDs.find(term, kind)
 	if added {
-		term, _, _ := v.terms.intern(strings.ReplaceAll(string(key), "\x00", ""), byte(analysis.NoStemmer))
-		v.uses = append(v.uses, use{term: term})
+		s.id, s.note = v.addTerm(term, kind), uint32(v.spanCount())
+		v.uses = append(v.uses, use{term: s.id})
 		v.closeSpan(0)
 	}
-	return spanID(id)
+	return spanID(s.note)
 }
 
 // name is what the stoplist's Name gives, from remembered spans.
 func (v *vocabulary) name(text string, stemmer analysis.Stemmer) (name analysis.Name) {
 	for start, end := analysis.NextSpan(text, 0); start < end; start, end = analysis.NextSpan(text, end) {
-		span, _ := v.span(text[start:end], stemmer)
+		span, _, _ := v.span(text[start:end], stemmer)
 		for _, u := range v.usesOf(span) {
 			if u.named {
-				term, _ := v.terms.at(u.term)
+				term, _ := v.term(u.term)
 				name = name.Add(string(term))
 			}
 		}
 	}
 	return name
-}
-
-// interned numbers pairs of a string and a tag. It holds no pointers for the
-// collector to follow, and most look-ups touch one slot and nothing else.
-type interned struct {
-	slots []slot
-	ends  []uint32
-	bytes []byte // each string, then its tag
-}
-
-type slot struct {
-	// head is a short string itself, or a hash of a longer one.
-	head uint64
-	// rest is the length, up to 255, and the tag; 0 in an empty slot.
-	rest uint32
-	id   uint32
-}
-
-const firstSlots = 1 << 10
-
-func (t *interned) reset() {
-	if t.slots == nil {
-		t.slots = make([]slot, firstSlots)
-	}
-	clear(t.slots)
-	t.ends, t.bytes = append(t.ends[:0], 0), t.bytes[:0]
-}
-
-func (t *interned) len() int { return len(t.ends) - 1 }
-
-func (t *interned) at(id uint32) ([]byte, byte) {
-	end := t.ends[id+1] - 1
-	return t.bytes[t.ends[id]:end], t.bytes[end]
-}
-
-// hash leaves out the tag, so that it is the same for a word in any language.
-func (s slot) hash() uint32 {
-	high, low := bits.Mul64(s.head^0xA0761D6478BD642F, 0xE7037ED1A0B428DB)
-	return uint32(high ^ low)
-}
-
-func (s slot) home() uint32 { return s.hash() + s.rest&0xff*0x9E3779B1 }
-
-func (t *interned) intern(text string, tag byte) (id, hash uint32, added bool) {
-	wanted := slot{rest: 1<<16 | uint32(min(len(text), 255))<<8 | uint32(tag)}
-	switch n := len(text); {
-	case n > 8:
-		wanted.head = xxh3.HashString(text)
-	case n >= 4:
-		wanted.head = uint64(load32(text)) | uint64(load32(text[n-4:]))<<32
-	case n > 0:
-		wanted.head = uint64(text[0]) | uint64(text[n/2])<<8 | uint64(text[n-1])<<16
-	}
-	mask := uint32(len(t.slots) - 1)
-	at := wanted.home() & mask
-	for ; t.slots[at].rest != 0; at = (at + 1) & mask {
-		if s := &t.slots[at]; s.head == wanted.head && s.rest == wanted.rest {
-			if len(text) > 8 {
-				if known, _ := t.at(s.id); string(known) != text {
-					continue
-				}
-			}
-			return s.id, wanted.hash(), false
-		}
-	}
-	wanted.id = uint32(t.len())
-	t.slots[at] = wanted
-	t.bytes = append(append(t.bytes, text...), tag)
-	if t.ends = append(t.ends, uint32(len(t.bytes))); 3*t.len() > 2*len(t.slots) {
-		t.grow()
-	}
-	return wanted.id, wanted.hash(), true
-}
-
-func load32(s string) uint32 {
-	_ = s[3]
-	return uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24
-}
-
-func (t *interned) grow() {
-	old := t.slots
-	t.slots = make([]slot, 2*len(old))
-	mask := uint32(len(t.slots) - 1)
-	for _, s := range old {
-		if s.rest != 0 {
-			at := s.home() & mask
-			for t.slots[at].rest != 0 {
-				at = (at + 1) & mask
-			}
-			t.slots[at] = s
-		}
-	}
 }
