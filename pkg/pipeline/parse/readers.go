@@ -99,6 +99,9 @@ func (r *reader) read(ctx context.Context, settings *site.Settings) error {
 		}
 		r.settings = settings
 	}
+	// Reading sets all flags anew, but only the crawler knows that it made a URL up.
+	probe := record.Flags & page.Probe
+	defer func() { record.Flags |= probe }()
 	// A page that the extractor chokes on must not stop its dump, and with it the site, for good.
 	defer func() {
 		if cause := recover(); cause != nil {
