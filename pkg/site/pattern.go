@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Pattern excludes URLs by how their path and query start. It is a full URL, a
+// Pattern excludes URLs by how their path and query start. It is a URL, with or without its scheme, a
 // path from the host's root (/private/) or one from the site's root (drafts/).
 // * stands for any characters, and a final $ for the URL's end.
 type Pattern string
@@ -39,6 +39,12 @@ func isAbsolute(text string) bool {
 	return found && (strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https"))
 }
 
+// onHost reports whether the pattern is a URL of u's host without its scheme, as people type sites and takedowns.
+func onHost(pattern string, u URL) bool {
+	host, _, hasPath := strings.Cut(pattern, "/")
+	return hasPath && strings.ContainsAny(host, ".:") && strings.TrimPrefix(strings.ToLower(host), "www.") == u.TwinHost()
+}
+
 // UnmarshalText lets settings files hold patterns as typed.
 func (p *Pattern) UnmarshalText(text []byte) (err error) {
 	*p, err = ParsePattern(string(text))
@@ -55,6 +61,8 @@ func (p Pattern) Matches(u, root URL) bool {
 			return false
 		}
 		pattern = URL(pattern).Target()
+	case onHost(pattern, u):
+		pattern = pattern[strings.IndexByte(pattern, '/'):]
 	default:
 		target = strings.TrimPrefix(target, root.Path())
 	}

@@ -16,7 +16,7 @@ func newSite(t *testing.T, id site.ID, root site.URL, overrides site.Overrides) 
 }
 
 func TestPlace(t *testing.T) {
-	outer := newSite(t, 1, "https://www.a.test/d/", site.Overrides{"subdomains": {"yes"}, "exclude": {"/d/private/", "drafts", "*.zip$", "*?sort=", "http://a.test/d/é"}})
+	outer := newSite(t, 1, "https://www.a.test/d/", site.Overrides{"subdomains": {"yes"}, "exclude": {"/d/private/", "drafts", "*.zip$", "*?sort=", "http://a.test/d/é", "www.A.test/d/old/"}})
 	inner := newSite(t, 2, "https://a.test/d/inner/", nil)
 	directory := site.NewDirectory([]site.Bounds{outer.Bounds(), inner.Bounds(), newSite(t, 3, "http://own.a.test/", nil).Bounds()})
 	placer := site.NewScope(outer, directory, []site.Block{{URL: "http://a.test/d/bad/", Prefix: true}, {URL: "http://gone.a.test/", Prefix: true}}).Placer()
@@ -26,6 +26,7 @@ func TestPlace(t *testing.T) {
 		"http://a.test/d/inner/x": site.Outside, "http://own.a.test/d/": site.Outside,
 		"http://a.test/d/private/x": site.Excluded, "http://a.test/d/private": site.Excluded, "http://a.test/d/drafts.html": site.Excluded,
 		"http://a.test/d/a.zip": site.Excluded, "http://a.test/d/l?sort=up": site.Excluded, "http://a.test/d/%C3%A9": site.Excluded,
+		"http://a.test/d/old/x": site.Excluded, "http://sub.a.test/d/old/x": site.Inside,
 		"https://www.a.test/d/bad/x": site.Blocked, "https://gone.a.test/d/": site.Blocked,
 	} {
 		if _, got, _ := placer.Place(u); got != want {
