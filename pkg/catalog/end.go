@@ -33,6 +33,7 @@ func (e *editor) end(r *run, header spool.Header, end spool.End) {
 		case end.Failure != "" && j.sweeping && n.crawl < j.crawl && (n.latest.answered() || n.prior != nil):
 			e.visit(n, j.crawl, n.tried)
 			e.fail(n, end.Finished, end.Failure)
+			j.down = j.down || n.inGrace()
 		case !j.complete && n.prior != nil && n.latest.outcome == page.Skipped:
 			e.revert(n) // a crawl that was cut short says nothing of what it skipped
 		}

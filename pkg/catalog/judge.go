@@ -22,6 +22,7 @@ type judgement struct {
 	at       time.Time
 	sweeping bool           // it covered the site, so it also decides what earlier crawls left waiting
 	complete bool           // what it did not reach is lost
+	down     bool           // it failed, and pages are in their grace
 	accepted bool           // the operator has accepted the hold
 	dropped  map[*node]bool // in the folders of dropped start lines
 }
@@ -98,6 +99,9 @@ func (e *editor) judge(j *judgement, s *survey) map[*node]finding {
 	staying := s.leavers()
 	var decided []*node
 	for n := range staying {
+		if j.down && n.has(startMark) && n.latest.redirects() {
+			continue // the start's redirect, as to a login elsewhere, is the outage itself
+		}
 		if j.decides(n) && (s.depth[n.number] == 0 || !e.awaitsDestination(n)) {
 			decided = append(decided, n)
 		}

@@ -97,3 +97,16 @@ func TestEditsBehindTemporaryRedirectsAreNoMassRemoval(t *testing.T) {
 	a.holds(25)
 	a.finds(`"revised `+word(3)+`"`, "/p2")
 }
+
+func TestAStartThatRedirectsAwayStaysAsLongAsItsSite(t *testing.T) {
+	a := newSite(t)
+	a.crawl(manyPages(2)...)
+	for _, left := range []int{3, 3, 0} {
+		a.now = a.now.Add(20 * day)
+		end := a.end()
+		end.Failure = "it redirects outside the site"
+		a.write(a.header(spool.WholeCrawl), end, answer("/", 302, "http://login.test/"))
+		a.update()
+		a.originals(left, false)
+	}
+}
