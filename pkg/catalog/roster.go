@@ -84,6 +84,16 @@ func (w *Writer) Unlisted() []Site {
 	return unlisted
 }
 
+// Lost gives the sites that the host database counts pages for, and that the catalog does not have.
+func (w *Writer) Lost() (lost []site.ID) {
+	for _, host := range w.roster.Hosts {
+		if host.Holdings.Pages > 0 && !host.Removing && w.sites[host.ID] == nil {
+			lost = append(lost, host.ID)
+		}
+	}
+	return lost
+}
+
 // admit starts a site, when its first file comes.
 func (w *Writer) admit(host *hostdb.Host) {
 	scope := w.roster.Scope(host.ID)

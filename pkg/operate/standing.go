@@ -40,6 +40,8 @@ type Standing struct {
 	Peers   []peer.Summary     `json:"peers"`
 
 	Backlog []Queue `json:"-"`
+
+	catalogued int // sites
 }
 
 // Standing looks at the catalog, the sites, the spool and the peers. One that cannot be read does not hide the others.
@@ -65,7 +67,7 @@ func (s *Standing) lookAtCatalog(_ context.Context, o Operator) error {
 	} else if err != nil {
 		return err
 	}
-	s.Published = snapshot.Published()
+	s.Published, s.catalogued = snapshot.Published(), len(snapshot.Sites())
 	for _, each := range snapshot.Sites() {
 		s.Pages += each.Pages
 	}
@@ -128,7 +130,9 @@ func (s *Standing) lookAtHosts(ctx context.Context, o Operator) error {
 	if err != nil {
 		return err
 	}
-	s.Sites = len(sites)
+	if s.Sites = len(sites); s.Sites == 0 && s.catalogued > 0 && o.stillCatalogued() {
+		s.problemf("the host database knows none of the catalog's sites; restore it from a backup, or drop their pages with: update rebuild")
+	}
 	for _, each := range sites {
 		s.lookAtSite(each)
 	}
@@ -145,6 +149,16 @@ func (s *Standing) lookAtHosts(ctx context.Context, o Operator) error {
 		}
 	}
 	return nil
+}
+
+// stillCatalogued looks again, since an update may have removed the last site in between.
+func (o Operator) stillCatalogued() bool {
+	snapshot, err := catalog.Open(o.Home)
+	if err != nil {
+		return false
+	}
+	defer snapshot.Close()
+	return len(snapshot.Sites()) > 0
 }
 
 func (s *Standing) lookAtSite(each Summary) {

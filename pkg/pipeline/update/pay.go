@@ -95,3 +95,25 @@ func (s *Stage) payExternal(ctx context.Context, debts []*catalog.Debt) error {
 	}
 	return nil
 }
+
+// noteLost makes the sites due whose pages the catalog no longer has, as after its deletion.
+func (s *Stage) noteLost(ctx context.Context) error {
+	lost := s.writer.Lost()
+	if len(lost) == 0 {
+		return nil
+	}
+	return hostdb.With(ctx, s.home, func(db *hostdb.Hosts) error {
+		for _, id := range lost {
+			host, err := db.Get(id)
+			if err == nil && host != nil {
+				s.log.Info("the catalog lacks the site's pages, so it is due", "site", host.Root)
+				host.Holdings, host.Early = hostdb.Holdings{}, host.Source == ""
+				err = db.Save(host)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -145,3 +145,16 @@ func TestALostHostDatabaseEmptiesNothing(t *testing.T) {
 		t.Errorf("update said %q", a.problems)
 	}
 }
+
+func TestALostCatalogMakesItsSitesDue(t *testing.T) {
+	a := newSite(t)
+	a.crawl(text("/", "walrus"))
+	if a.update(); a.edit(nil).Early {
+		t.Error("the site is due though the catalog has it")
+	}
+	a.must(os.RemoveAll(a.home.DB("webindex_db")))
+	a.update()
+	if a.holds(0); !a.edit(nil).Early {
+		t.Error("the site is not due")
+	}
+}

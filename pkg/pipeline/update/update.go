@@ -169,7 +169,7 @@ func (s *Stage) follow(ctx context.Context, listed ...spool.Name) error {
 	if s.rebuild {
 		s.writer.Rebuild()
 	}
-	return errors.Join(s.writer.Prune(), s.spool.Sweep(ctx))
+	return errors.Join(s.noteLost(ctx), s.writer.Prune(), s.spool.Sweep(ctx))
 }
 
 func (s *Stage) readRoster(ctx context.Context, listed ...spool.Name) error {
