@@ -20,6 +20,9 @@ import (
 // Write backs a home up to the file at path, which only its owner can read. An
 // earlier backup there stays until the new one is whole; any other file is refused.
 func Write(ctx context.Context, h *home.Home, path string) (Label, error) {
+	if err := checkFolder(h, path); err != nil {
+		return Label{}, err
+	}
 	if err := checkTarget(path); err != nil {
 		return Label{}, err
 	}
@@ -41,6 +44,17 @@ func Write(ctx context.Context, h *home.Home, path string) (Label, error) {
 		return label, err
 	}
 	return label, draft.Publish()
+}
+
+// checkFolder keeps a backup out of the folders that the next one would copy, and that a restore replaces.
+func checkFolder(h *home.Home, path string) error {
+	whole, err := filepath.Abs(path)
+	for _, folder := range []string{h.Etc(""), h.DB(""), h.Spool()} {
+		if rest, relErr := filepath.Rel(folder, whole); err == nil && relErr == nil && filepath.IsLocal(rest) {
+			return fmt.Errorf("%s lies within %s, which a restore replaces; name a file elsewhere", path, folder)
+		}
+	}
+	return err
 }
 
 func checkTarget(path string) error {
