@@ -191,7 +191,28 @@ func (o Operator) Remove(ctx context.Context, target Target) ([]Outcome, error) 
 	if err != nil {
 		return nil, err
 	}
-	return outcomes, o.Reject(ctx, promoted...)
+	if err := o.Reject(ctx, promoted...); err != nil {
+		return outcomes, err
+	}
+	return outcomes, hostdb.With(ctx, o.Home, func(db *hostdb.Hosts) error { return warnOfHeirs(db, outcomes) })
+}
+
+// warnOfHeirs names the enclosing site that would bring a removed one's pages back, in public even if that was private.
+func warnOfHeirs(db *hostdb.Hosts, removed []Outcome) error {
+	roster, err := db.Roster()
+	if err != nil {
+		return err
+	}
+	for i, outcome := range removed {
+		heir, _, enclosed := roster.Directory.Owner(outcome.URL)
+		if !enclosed {
+			continue
+		}
+		if _, where, _ := roster.Scope(heir.ID).Placer().Place(outcome.URL); where == site.Inside {
+			removed[i].Changes = append(outcome.Changes, fmt.Sprintf("its URLs now belong to %s, which brings them back unless you exclude or block them", heir.Root))
+		}
+	}
+	return nil
 }
 
 // Accept has the next update apply the removals that it holds back.
