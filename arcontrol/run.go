@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"webindex/pkg/hostdb"
 	"webindex/pkg/meter"
 	"webindex/pkg/pipeline/control"
 	"webindex/pkg/program"
+	"webindex/pkg/spelling"
 	"webindex/pkg/spool"
 )
 
@@ -60,7 +62,9 @@ func outcome(driver *control.Driver, err error) error {
 // runAll runs the four stages, overlapping, and gives the number of searchable pages of the named sites, or of all.
 func runAll(r *program.Run, driver *control.Driver, crawl, sites []string) (pages int, err error) {
 	ctx, started := r.Context.Context, time.Now()
-	if _, err := readHosts(r, sites); err != nil {
+	if _, err := readHosts(r, sites); errors.Is(err, hostdb.ErrNoSite) {
+		return 0, unknownSite(r, sites[0], err)
+	} else if err != nil {
 		return 0, err
 	}
 	files, err := spool.Open(ctx, r.Home)
@@ -88,6 +92,18 @@ func runAll(r *program.Run, driver *control.Driver, crawl, sites []string) (page
 		return 0, err
 	}
 	return summarize(r, driver, sites, progress, time.Since(started))
+}
+
+// unknownSite takes a first argument that is a bare word for a misspelt command.
+func unknownSite(r *program.Run, first string, err error) error {
+	if strings.ContainsAny(first, ".:/") || r.NArg() > 1 {
+		return program.Usage(err)
+	}
+	var commands []string
+	for _, command := range r.App.VisibleCommands() {
+		commands = append(commands, command.Name)
+	}
+	return program.Usagef("there is no command or site %q; %s", first, spelling.Suggest(first, commands))
 }
 
 func progressSince(ctx context.Context, files spool.Spool, started time.Time) []spool.Progress {
