@@ -124,6 +124,7 @@ func (c *Crawler) Open(ctx context.Context, stamp spool.Stamp) (*Job, error) {
 		return nil, err
 	}
 	j.frontier.review(j.placer, &j.traps)
+	j.state.End.Delay = 0 // the operator may have lifted it since; checkRoot works it out again
 	j.progress = spool.Progress{Site: stamp.Site, Crawl: stamp.Crawl, Stage: spool.Retrieving}
 	j.resumed = time.Now()
 	j.show()

@@ -162,6 +162,27 @@ func stoppable(t *testing.T, stop *atomic.Pointer[context.CancelCauseFunc], caus
 	}})
 }
 
+func TestAResumedJobDoesNotShowItsOldDelay(t *testing.T) {
+	t.Parallel()
+	var stop atomic.Pointer[context.CancelCauseFunc]
+	w, r := stoppable(t, &stop, nil), newRig(t)
+	job := jobFor(w.url("/"))
+	job.Scope.Site.Settings.Delay = site.Duration(time.Millisecond)
+	stamp := r.queue(job)
+	ctx, cancel := context.WithCancelCause(t.Context())
+	stop.Store(&cancel)
+	if err := r.run(ctx, stamp); !errors.Is(err, context.Canceled) {
+		t.Fatalf("the first run gave %v", err)
+	}
+	c := r.crawler()
+	defer c.Close()
+	resumed, err := c.Open(t.Context(), stamp)
+	must(t, err)
+	if p := resumed.Progress(); p.Pages == 0 || p.Delay != 0 {
+		t.Errorf("it resumes with %+v", p)
+	}
+}
+
 func TestResume(t *testing.T) {
 	t.Parallel()
 	for _, losesSaves := range []bool{false, true} {
