@@ -69,12 +69,22 @@ func withoutEcho(text string, u site.URL) string {
 type softAnswers struct {
 	Exact   []uint64  `json:"exact,omitempty"`
 	Rough   []uint64  `json:"rough,omitempty"`   // one for each of Exact
-	Targets []address `json:"targets,omitempty"` // of redirects, without their query
+	Targets []address `json:"targets,omitempty"` // of redirects; a final ? stands for any query
 }
 
-func (a address) withoutQuery() address {
+func (a address) withAnyQuery() address {
 	rest, _, _ := strings.Cut(string(a), "?")
-	return address(rest)
+	return address(rest + "?")
+}
+
+// addTarget notes where a made-up URL redirects. The query counts unless it varies: /index.php?id=3 is not /index.php?error=404.
+func (s *softAnswers) addTarget(madeUp site.URL, target address) {
+	_, query, _ := strings.Cut(string(target), "?")
+	differs := func(a address) bool { return a != target && a.withAnyQuery() == target.withAnyQuery() }
+	if strings.Contains(query, path.Base(madeUp.Path())) || slices.ContainsFunc(s.Targets, differs) {
+		target = target.withAnyQuery()
+	}
+	s.Targets = append(s.Targets, target)
 }
 
 func (e *editor) probe(r *run, record *page.Record, text *page.Text) {
@@ -88,7 +98,7 @@ func (e *editor) probe(r *run, record *page.Record, text *page.Text) {
 	e.touch()
 	switch v := e.newVersion(record, text, 0); {
 	case v.redirects():
-		e.Soft.Targets = append(e.Soft.Targets, v.target.withoutQuery())
+		e.Soft.addTarget(record.URL, v.target)
 	case v.text != (digest{}) && v.flags&page.Frameset == 0 && !slices.Contains(e.Soft.Exact, v.likeness.exact):
 		e.Soft.Exact, e.Soft.Rough = append(e.Soft.Exact, v.likeness.exact), append(e.Soft.Rough, v.likeness.rough)
 	}
@@ -99,7 +109,7 @@ func (e *editor) probe(r *run, record *page.Record, text *page.Text) {
 func (s *softAnswers) matches(n *node) bool {
 	v := &n.latest
 	if v.redirects() {
-		return slices.Contains(s.Targets, v.target.withoutQuery()) && v.target != n.address+"/"
+		return (slices.Contains(s.Targets, v.target) || slices.Contains(s.Targets, v.target.withAnyQuery())) && v.target != n.address+"/"
 	}
 	first := slices.Index(s.Rough, v.likeness.rough)
 	return v.entry != 0 && first >= 0 && (slices.Contains(s.Exact, v.likeness.exact) || slices.Contains(s.Rough[first+1:], v.likeness.rough))

@@ -138,6 +138,19 @@ func TestSoftNotFound(t *testing.T) {
 	a.finds("gecko OR sorry")
 }
 
+func TestARedirectIsASoftNotFoundByItsQueryUnlessThatVaries(t *testing.T) {
+	a := newSite(t)
+	probe := func(path, query string) visit { return answer(path, 302, "/index.php?"+query).flagged(page.Probe) }
+	visits := []visit{
+		text("/", "home", "/old", "/gone"), answer("/old", 301, "/index.php?id=3"), text("/index.php?id=3", "gecko"),
+		answer("/gone", 302, "/index.php?error=404"), text("/index.php?error=404", "oops"),
+	}
+	a.crawl(append(visits, probe("/made-up", "error=404"), probe("/invented", "error=404"))...)
+	a.finds("gecko OR oops", "/index.php?id=3")
+	a.crawl(append(visits, probe("/made-up", "error=1"), probe("/invented", "error=2"))...)
+	a.has("/gone", page.StateNotFound, "soft 404")
+}
+
 func TestAStartPageIsNoSoftNotFound(t *testing.T) {
 	a := newSite(t)
 	a.crawl(text("/", "item 0", "/?id=1", "/gone"), text("/?id=1", "item 1"), text("/gone", "item 0"), text("/made-up", "item 0").flagged(page.Probe))
