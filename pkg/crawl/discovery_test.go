@@ -182,6 +182,12 @@ func TestSitemaps(t *testing.T) {
 	if !newRig(t).crawl(jobFor(broken.url("/"))).end.SitemapFailed {
 		t.Error("a sitemap that fails counts as an empty one")
 	}
+	for robots, failed := range map[string]bool{"Sitemap: /sitemap.xml": true, "": false} {
+		notices := serve(t, routes{"/": links(), "/sitemap.xml": text("text/html", "<p>Back soon"), "/robots.txt": text("text/plain", robots)})
+		if got := newRig(t).crawl(jobFor(notices.url("/"))).end.SitemapFailed; got != failed {
+			t.Errorf("with robots.txt %q, a web page in the sitemap's place is a failure: %v", robots, got)
+		}
+	}
 }
 
 func TestProbes(t *testing.T) {

@@ -3,7 +3,9 @@ package crawl
 import (
 	"context"
 	"errors"
+	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"webindex/pkg/crawl/fetch"
@@ -22,7 +24,10 @@ const (
 type sitemapFile struct {
 	url           site.URL
 	nesting, hops int
+	guessed       bool // nothing names it
 }
+
+var errNotice = errors.New("it is a web page, such as a notice of maintenance")
 
 // readSitemaps queues the URLs that the site's sitemaps list.
 func (j *Job) readSitemaps(ctx context.Context) error {
@@ -35,7 +40,7 @@ func (j *Job) readSitemaps(ctx context.Context) error {
 		return postpone(ctx, err)
 	}
 	var files []sitemapFile
-	seen, faults, overflowed := map[site.URL]bool{}, 0, false
+	seen, faults, overflowed, noticed := map[site.URL]bool{}, 0, false, false
 	add := func(f sitemapFile) {
 		if seen[f.url] || f.nesting > maxSitemapNesting || f.hops > maxFileHops {
 			return
@@ -44,9 +49,9 @@ func (j *Job) readSitemaps(ctx context.Context) error {
 			files, seen[f.url] = append(files, f), true
 		}
 	}
-	for _, written := range append(slices.Clip(rules.Sitemaps), "/sitemap.xml") {
+	for i, written := range append(slices.Clip(rules.Sitemaps), "/sitemap.xml") {
 		if u, ok := site.Resolve(root.WithTarget("/"), written); ok {
-			add(sitemapFile{url: u})
+			add(sitemapFile{url: u, guessed: i == len(rules.Sitemaps)})
 		}
 	}
 	for i := 0; i < len(files) && faults < maxSitemapFaults; i++ {
@@ -55,14 +60,16 @@ func (j *Job) readSitemaps(ctx context.Context) error {
 			return err
 		case err != nil:
 			j.log.Info("cannot read a sitemap", "url", files[i].url, "reason", err)
-			if !errors.Is(err, fetch.ErrPrivate) {
+			if errors.Is(err, errNotice) {
+				noticed = true
+			} else if !errors.Is(err, fetch.ErrPrivate) {
 				faults++
 			}
 		}
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.state.Mapped, j.state.End.SitemapFailed = true, faults > 0 || overflowed
+	j.state.Mapped, j.state.End.SitemapFailed = true, faults > 0 || overflowed || noticed
 	return nil
 }
 
@@ -88,17 +95,19 @@ func (j *Job) readSitemap(ctx context.Context, f sitemapFile, add func(sitemapFi
 	}
 	switch record := dump.Classify(f.url, response.Status, response.Header, time.Time{}); {
 	case record.Target != "":
-		add(sitemapFile{record.Target, f.nesting, f.hops + 1})
+		add(sitemapFile{record.Target, f.nesting, f.hops + 1, f.guessed})
 		return nil
 	case record.Outcome == page.Failed:
 		return errors.New(answered(response.Status))
 	}
 	var resolver site.Resolver
 	resolver.SetBase(f.url)
-	return sitemap.Read(ctx, response.Body, func(kind sitemap.Kind, written []byte) {
+	empty := true
+	err = sitemap.Read(ctx, response.Body, func(kind sitemap.Kind, written []byte) {
+		empty = false
 		u, ok := resolver.Resolve(written)
 		if ok && kind == sitemap.Sitemap {
-			add(sitemapFile{u, f.nesting + 1, 0})
+			add(sitemapFile{u, f.nesting + 1, 0, false})
 		} else if ok {
 			j.mu.Lock()
 			defer j.mu.Unlock()
@@ -107,4 +116,8 @@ func (j *Job) readSitemap(ctx context.Context, f sitemapFile, add func(sitemapFi
 			}
 		}
 	})
+	if err == nil && empty && !f.guessed && response.Status == http.StatusOK && strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
+		return errNotice
+	}
+	return err
 }
