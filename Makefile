@@ -3,17 +3,24 @@ VERSION ?= 0.1.0
 PREFIX ?= /usr/local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build run test soak fuzz bench install dist clean
+PROGRAMS = ./arcontrol ./exchange ./externurls ./hostmanage ./parse ./retrieve ./search ./update
+PROFILE = $(CURDIR)/etc/package/default.pgo
+PGO = $(PROFILE)
+
+.PHONY: build run test soak fuzz bench profile install dist clean
 
 build:
-	CGO_ENABLED=0 $(GO) build -ldflags=-w -o bin/ ./...
+	CGO_ENABLED=0 $(GO) build -pgo="$(PGO)" -ldflags=-w -o bin/ $(PROGRAMS)
 
 # SITE reaches the shell through the environment, so a URL may hold any character.
 run: build
 	@if [ -n "$$SITE" ]; then exec bin/arcontrol start "$$SITE"; else exec bin/arcontrol demo; fi
 
+# Without the profile, the programs and the tests share their compiled packages.
+test soak: PGO = off
+
 test: build
-	WEBINDEX_BIN="$(CURDIR)/bin" $(GO) test $(TESTFLAGS) ./...
+	WEBINDEX_BIN="$(CURDIR)/bin" CGO_ENABLED=$(if $(findstring -race,$(TESTFLAGS)),1,0) $(GO) test $(TESTFLAGS) ./...
 
 soak: build
 	WEBINDEX_SOAK=1 WEBINDEX_BIN="$(CURDIR)/bin" $(GO) test -p 1 -count 1 -timeout 2h -v -run Soak ./...
@@ -28,13 +35,19 @@ fuzz:
 	done
 
 bench: build
-	CGO_ENABLED=0 $(GO) -C pkg/bench run . $(BENCH)
+	CGO_ENABLED=0 $(GO) -C pkg/bench run -pgo="$(PGO)" . $(BENCH)
+
+# Renews the profile that guides the compiler.
+profile:
+	@set -e; dir=$$(mktemp -d); trap 'rm -rf "$$dir"' EXIT; \
+	WEBINDEX_PROFILE=$$dir $(MAKE) bench PGO=off BENCH="-runs 1 -peers none sites/memory"; \
+	$(GO) tool pprof -proto -output "$(PROFILE)" "$$dir"/*
 
 install: build
 	etc/package/stage bin "$(DESTDIR)$(PREFIX)"
 
 dist: build
-	GO="$(GO)" etc/package/dist $(VERSION) $(PLATFORMS)
+	GO="$(GO)" PROGRAMS="$(PROGRAMS)" PGO="$(PGO)" etc/package/dist $(VERSION) $(PLATFORMS)
 
 clean:
 	rm -rf bin dist

@@ -8,8 +8,8 @@
 //	revisit    an unchanged page; Webindex-Hash names the content that it confirms
 //	metadata   a URL that got no response
 //	metadata   the seal, always last: webindex-end, the spool.End as JSON, if the
-//	           crawl ends here; Webindex-Seal is the CRC-32C of all bytes before this
-//	           record and of its block
+//	           crawl ends here; Webindex-Seal is the CRC-32C of all bytes before that
+//	           field and of the record's block
 //
 // What the crawler concluded about a URL stands in the fields Webindex-Outcome,
 // -Status, -Reason, -Target, -Type, -Flags, -ETag, -Last-Modified and -Hash; texts are quoted as in Go.

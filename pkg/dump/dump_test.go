@@ -95,18 +95,15 @@ func TestAnotherReaderFindsItValid(t *testing.T) {
 	}
 }
 
-// The seal's own id and date are the only bytes that it does not cover, and nothing reads them.
 func TestDamageIsDetected(t *testing.T) {
-	file, want := sample(t)
-	sealAt := bytes.LastIndex(file, []byte("WARC/1.1"))
+	file, _ := sample(t)
 	for i := range file {
 		if _, _, err := read(file[:i]); !errors.Is(err, codec.ErrCorrupt) {
 			t.Fatalf("cut at %d: %v", i, err)
 		}
 		flipped := bytes.Clone(file)
 		flipped[i] ^= 1 << (i % 8)
-		r, got, err := read(flipped)
-		if harmless := i >= sealAt && err == nil && len(got) == len(want) && r.End.Requests == 3; !harmless && !errors.Is(err, codec.ErrCorrupt) {
+		if _, _, err := read(flipped); !errors.Is(err, codec.ErrCorrupt) {
 			t.Fatalf("flipped at %d: %v", i, err)
 		}
 	}

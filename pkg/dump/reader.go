@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"net/http"
 	"slices"
@@ -76,11 +75,11 @@ func (r *Reader) record(buffer []byte) (block []byte, sealed bool, err error) {
 	if block, err = r.block(buffer); err != nil {
 		return nil, false, err
 	}
-	seal := r.fields.Get("Webindex-Seal")
+	seal := r.fields.Get(sealField)
 	if seal == "" {
 		return block, false, nil
 	}
-	if seal != fmt.Sprintf("%08x", crc32.Update(before, castagnoli, block)) {
+	if fields, _, _ := bytes.Cut(r.head, []byte(sealField)); seal != sealOf(before, fields, block) {
 		return nil, false, fmt.Errorf("%w: its checksum does not match", codec.ErrCorrupt)
 	}
 	if _, err := r.in.ReadByte(); err == nil {

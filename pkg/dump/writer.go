@@ -116,8 +116,9 @@ func (w *Writer) Close(end *spool.End) error {
 	}
 	w.begin("metadata", time.Now())
 	fmt.Fprintf(&w.block, "webindex-end: %s\r\n", data)
-	w.field("Webindex-Seal", fmt.Sprintf("%08x", crc32.Update(w.sum, castagnoli, w.block.Bytes())))
-	return w.finish(warcFields, nil)
+	w.describe(warcFields, nil)
+	w.field(sealField, sealOf(w.sum, w.head.Bytes(), w.block.Bytes()))
+	return w.flush(nil)
 }
 
 func (w *Writer) begin(kind string, at time.Time) {
@@ -138,9 +139,24 @@ func (w *Writer) field(name, value string) {
 
 var recordEnd = []byte("\r\n\r\n")
 
+const sealField = "Webindex-Seal"
+
+// sealOf sums all of a dump but the seal's own line: what came before its record, the fields above it, and its block.
+func sealOf(before uint32, fields, block []byte) string {
+	return fmt.Sprintf("%08x", crc32.Update(crc32.Update(before, castagnoli, fields), castagnoli, block))
+}
+
 func (w *Writer) finish(contentType string, body []byte) error {
+	w.describe(contentType, body)
+	return w.flush(body)
+}
+
+func (w *Writer) describe(contentType string, body []byte) {
 	w.field("Content-Type", contentType)
 	w.field("Content-Length", strconv.Itoa(w.block.Len()+len(body)))
+}
+
+func (w *Writer) flush(body []byte) error {
 	w.head.WriteString("\r\n")
 	for _, piece := range [...][]byte{w.head.Bytes(), w.block.Bytes(), body, recordEnd} {
 		if w.err == nil {

@@ -146,7 +146,7 @@ func laterFrames(data []byte) []byte {
 
 func laterDump(data []byte) []byte {
 	data = bytes.Replace(data, []byte("webindex-version: 1"), []byte("webindex-version: 2"), 1)
-	last := bytes.LastIndex(data, []byte("WARC/1.1\r\n"))
+	last := bytes.LastIndex(data, []byte("Webindex-Seal: "))
 	_, block, _ := bytes.Cut(data[last:], []byte("\r\n\r\n"))
 	sum := crc32.Update(crc32.Checksum(data[:last], castagnoli), castagnoli, bytes.TrimSuffix(block, []byte("\r\n\r\n")))
 	return regexp.MustCompile(`(?i)(Webindex-Seal: )\w+`).ReplaceAll(data, fmt.Appendf(nil, "${1}%08x", sum))
