@@ -11,6 +11,7 @@ import (
 )
 
 func serve(r *program.Run) error {
+	program.KeepMemoryNear(program.SmallMachine)
 	server, err := web.NewServer(r.Home, r.Log, func(err error) {
 		r.Log.Warn(err.Error())
 		if !r.Bool("verbose") {

@@ -30,14 +30,11 @@ func main() {
 	})
 }
 
-// heapGoal leaves room for code, stacks and slack within 256 MB.
-const heapGoal = 190 << 20
-
 func merge(r *program.Run, rebuild bool) (err error) {
 	if r.NArg() > 0 {
 		return program.Usagef("update takes its files from the spool, and no argument such as %q; see update --help", r.Args().First())
 	}
-	program.KeepHeapNear(heapGoal)
+	program.KeepMemoryNear(program.SmallMachine)
 	ctx, started := r.Context.Context, time.Now()
 	files, err := spool.Open(ctx, r.Home)
 	if err != nil {

@@ -121,7 +121,7 @@ func MakeFolder(d Disk, path string) error {
 }
 
 // SyncFolder makes the folder's names durable.
-func SyncFolder(d Disk, path string) error {
+func SyncFolder(d vfs.FS, path string) error {
 	folder, err := d.OpenDir(path)
 	if err != nil {
 		return err

@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
@@ -49,6 +51,10 @@ func (f *fuse) open(open func() (vfs.File, error)) (vfs.File, error) {
 }
 
 func (f *fuse) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	if strings.HasPrefix(filepath.Base(name), "marker.manifest.") {
+		// Pebble does not make a new manifest's name durable before the marker that points to it.
+		_ = f.change(func() error { return SyncFolder(f.FS, filepath.Dir(name)) })
+	}
 	return f.open(func() (vfs.File, error) { return f.FS.Create(name, category) })
 }
 
