@@ -115,7 +115,8 @@ type ending struct{ folded, accented string }
 var foldedAccents = func() (all [len(stemmers)][]ending) {
 	for s := range stemmers {
 		for _, accented := range stemmers[s].accents {
-			all[s] = append(all[s], ending{Fold(accented), accented})
+			// Not Fold, whose table every program would then make as it starts.
+			all[s] = append(all[s], ending{foldSlowly(accented), accented})
 		}
 	}
 	return all
