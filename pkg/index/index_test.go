@@ -232,7 +232,7 @@ func TestSimilarFindsEveryNearWord(t *testing.T) {
 	finder.Reset(s.Publish())
 	for i := range 60 {
 		typed, edits, got := word(), 1+i%2, map[string]bool{}
-		finder.Similar(string(typed), edits, 0, func(term []byte, _ int) { got[string(term)] = true })
+		finder.Similar(string(typed), edits, 0, func(term []byte, _ index.List) { got[string(term)] = true })
 		for each := range words {
 			if want := within(typed, []rune(each), edits); got[each] != want {
 				t.Fatalf("%q within %d of %q: got %t", each, edits, string(typed), got[each])

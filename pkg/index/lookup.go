@@ -160,12 +160,16 @@ func (f *Finder) Prefixed(prefix string, limit int, visit func(term []byte, list
 				all = false
 				break
 			}
-			match := Exact
-			if kind == partKind {
-				match = Part
-			}
-			visit(term, f.list("", match))
+			visit(term, f.list("", matchOf(kind)))
 		}
 	}
 	return all
+}
+
+// matchOf tells how an entry with postings holds its own term.
+func matchOf(kind byte) Match {
+	if kind == partKind {
+		return Part
+	}
+	return Exact
 }

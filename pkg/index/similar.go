@@ -11,7 +11,7 @@ import (
 //
 // It walks each dictionary as a tree of prefixes, keeps a row of edit distances for each
 // character of the current term, and seeks past any prefix that is already too far off.
-func (f *Finder) Similar(word string, limit, fixed int, visit func(term []byte, pages int)) {
+func (f *Finder) Similar(word string, limit, fixed int, visit func(term []byte, list List)) {
 	m := matcher{word: []rune(word), limit: limit}
 	start := string(m.word[:min(fixed, len(m.word))])
 	m.rows = make([][]int, len(m.word)+limit+2)
@@ -34,7 +34,7 @@ func (f *Finder) Similar(word string, limit, fixed int, visit func(term []byte, 
 				continue
 			}
 			if kind&stemKind == 0 && m.rows[len(m.term)][len(m.word)] <= limit {
-				visit(term, f.entries.pages)
+				visit(term, f.list("", matchOf(kind)))
 			}
 			ok = f.entries.next()
 		}

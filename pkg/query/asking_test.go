@@ -96,6 +96,13 @@ func TestNoticesAndCorrections(t *testing.T) {
 	}
 }
 
+func TestCorrectionsPreferWholeWords(t *testing.T) {
+	c := newCatalog(t, entry{path: "x", body: "one PostgreSQL"}, entry{path: "y", body: "two PostgreSQL"}, entry{path: "z", body: "run postgres"})
+	if got := c.ask(Request{Text: "postgrse"}).Corrected; got != "postgres" {
+		t.Errorf("corrected to %q", got)
+	}
+}
+
 func TestLimits(t *testing.T) {
 	c := fruit(t)
 	for _, request := range []Request{{Text: strings.Repeat("x", MaxLength+1)}, {Offset: MaxDepth}, {Limit: -1}, {Sites: []string{"ftp://x"}}, {View: &View{Boosts: []Boost{{"a.test", 0}}}}} {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"webindex/pkg/index"
 )
 
 const (
@@ -13,6 +15,8 @@ const (
 	twoMistakes = 8
 	// maxGuesses bounds the words of a query that are corrected, and the replacements that are tried for each.
 	maxGuesses = 12
+	// wholeOdds is how much likelier a word is to be meant than a part that is as common.
+	wholeOdds = 20
 )
 
 // mend deals with the words that match nothing that the asker may know of: it marks those that
@@ -94,7 +98,7 @@ func (s *search) guesses(term string, edits int) (found []*completion) {
 		}, term)
 	}
 	byTerm, wanted := map[string]*completion{}, digits(term)
-	s.finder.Similar(term, edits, edits-1, func(similar []byte, pages int) {
+	s.finder.Similar(term, edits, edits-1, func(similar []byte, list index.List) {
 		c := byTerm[string(similar)]
 		if c == nil {
 			c = &completion{term: string(similar)}
@@ -102,7 +106,12 @@ func (s *search) guesses(term string, edits int) (found []*completion) {
 				found = append(found, c)
 			}
 		}
-		c.pages += pages
+		// People type words more than parts of them: postgrse is postgres, and not the Postgre of PostgreSQL.
+		if list.Match == index.Exact {
+			c.pages += wholeOdds * list.Pages
+		} else {
+			c.pages += list.Pages
+		}
 	})
 	slices.SortFunc(found, byFrequency)
 	return found[:min(len(found), maxGuesses)]
