@@ -16,9 +16,11 @@ import (
 // display makes what is shown of the hits of one plan.
 type display struct {
 	*search
-	words []*word           // the rarest first
-	forms map[string]uint64 // a bit for each of the words that a term stands for
-	found [][]uint32        // each word's positions on the current page
+	words  []*word           // the rarest first
+	forms  map[string]uint64 // a bit for each of the words that a term stands for
+	found  [][]uint32        // each word's positions on the current page
+	unsaid uint64            // a bit for each word that its title spares a passage from showing
+	page   index.PageID      // the current one
 }
 
 func (s *search) newDisplay(p *plan) *display {

@@ -60,7 +60,7 @@ func (s *search) describe(w *word, id index.PageID, strength float64) string {
 	row, mentions, marks, linked := s.rowOf(id), uint32(0), index.Marks(0), false
 	for i := range w.sources {
 		from := &w.sources[i]
-		if at, ok := from.Seek(id); ok && from.IDs[at] == id && row.Segments[from.Family()] == from.Segment() && from.Load() {
+		if at, ok := from.at(id); ok && row.Segments[from.Family()] == from.Segment() && from.Load() {
 			if from.Family() == index.Content {
 				mentions, marks = mentions+from.Counts[at], marks|from.Marks[at]
 			} else {

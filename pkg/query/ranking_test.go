@@ -83,6 +83,23 @@ func TestDuplicatesCollapseAfterFilters(t *testing.T) {
 	})
 }
 
+func TestSections(t *testing.T) {
+	contents := &page.Text{Title: "Quokka", Sections: []page.Section{{Start: 7, HeadingEnd: 11, Level: page.TermLevel, Anchor: "top"}}}
+	c := newCatalog(t,
+		entry{path: "q", body: "Quokka\nDiet\n" + filler("a", 50) + "\n#Diet\nLeaves.", Document: index.Document{Text: contents}},
+		entry{path: "w", title: "Wombat", body: "Wombat facts. " + filler("b", 50) + "\n#Burrows\nThey dig. " + filler("c", 500) + "\n#Wombat\nOnce more."},
+		entry{path: "once", title: "Reading", body: "Opening.\n#Load\nFrom a file, once. " + filler("d", 50) + "\n#Loads\nFrom a string."},
+	)
+	for text, want := range map[string]string{
+		"diet": "diet", "quokka diet": "diet", "wombat burrows": "burrows", "wombat dig": "burrows", "wombat": "",
+		"load": "load", "loads": "loads", "https://docs.example.test/once": "",
+	} {
+		if got := c.ask(Request{Text: text}).Hits[0].Anchor; got != want {
+			t.Errorf("%s leads to #%s, want #%s", text, got, want)
+		}
+	}
+}
+
 func TestExcerpts(t *testing.T) {
 	long := "Opening words. " + filler("a", 3000) + "\n#Install\nUnpack it. Then the kernel boots. " + filler("b", 4000) + "far away. " + filler("c", 50) + "\n#Kernel options\nSet them."
 	c := newCatalog(t,

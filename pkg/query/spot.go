@@ -20,20 +20,34 @@ type spot struct {
 // sight is how many positions from a spot a word may be, and still be in its excerpt.
 const sight = 10
 
+// implied is what a word is worth out of sight. One of the title goes without saying all over the page.
+func (d *display) implied(bit int) float64 {
+	if d.unsaid&(1<<bit) == 0 {
+		return 0
+	}
+	return 0.96 * d.words[bit].weight
+}
+
 // passage chooses the spot to show, and gives the piece of text that holds it and its offset there. Titled has a bit for each word in the title.
 func (d *display) passage(id index.PageID, row *index.Row, stored *index.Stored, titled uint64) (best spot, piece *index.Piece, at int, err error) {
-	d.found = d.found[:0]
-	lacking := 0.0 // the weight of the words that the title lacks, less that of the others
+	d.found, d.unsaid, d.page = d.found[:0], titled, id
+	addressed := slices.ContainsFunc(d.words, func(w *word) bool { return w.kind == addressWord && w.lists(id) })
+	lacking := false // whether the body has a word that the title has not
 	for bit, w := range d.words {
-		d.found = append(d.found, d.positions(w, id, row))
-		if lacking += w.weight; titled&(1<<bit) != 0 {
-			lacking -= 2 * w.weight
+		positions := d.positions(w, id, row)
+		if addressed {
+			positions = nil // the words of a pasted URL say nothing of what to show
 		}
+		d.found = append(d.found, positions)
+		lacking = lacking || titled&(1<<bit) == 0 && len(positions) > 0 && positions[len(positions)-1] >= stored.ExcerptStart
 	}
-	// A page whose title is most of the query is about that as a whole, and is best shown from its top.
-	fromTop := titled != 0 && lacking <= 0
+	// A page whose title says it all is about that as a whole, and is best shown from its top.
+	fromTop := titled != 0 && !lacking
+	if fromTop {
+		d.unsaid = 0
+	}
 	best = d.bestSpot(stored.ExcerptStart, fromTop)
-	if piece, at, err = locate(stored, best.position); err != nil || fromTop || best.words == 0 {
+	if piece, at, err = d.locate(stored, best); err != nil || fromTop || best.words == 0 {
 		return best, piece, at, err
 	}
 	// A match in a link, as in a table of contents, gives way to one nearly as good further on.
@@ -47,17 +61,22 @@ func (d *display) passage(id index.PageID, row *index.Row, stored *index.Stored,
 	}
 	if later := d.bestSpot(from, false); later.worth >= 0.8*best.worth {
 		best = later
-		piece, at, err = locate(stored, best.position)
+		piece, at, err = d.locate(stored, best)
 	}
 	return best, piece, at, err
 }
 
-func locate(stored *index.Stored, position uint32) (*index.Piece, int, error) {
-	piece, err := stored.PieceAt(position)
+// locate gives the piece that holds a spot, and its offset there. It counts words from the spot's section, if that starts in the piece.
+func (d *display) locate(stored *index.Stored, here spot) (*index.Piece, int, error) {
+	piece, err := stored.PieceAt(here.position)
 	if err != nil {
 		return nil, 0, err
 	}
-	return piece, analysis.Offset(piece.Body, int(position-min(position, piece.Position))), nil
+	start, position := 0, piece.Position
+	if own := here.section - piece.Section; own >= 0 && own < len(piece.Sections) {
+		start, position = int(piece.Sections[own].Start), d.places[here.section].Start
+	}
+	return piece, start + analysis.Offset(piece.Body[start:], int(here.position-min(here.position, position))), nil
 }
 
 // bestSpot looks at the mentions of the rarest words, from a position on, for the one with most of the
@@ -73,19 +92,22 @@ func (d *display) bestSpot(from uint32, fromTop bool) spot {
 	tried := 0
 	for bit, anchors := range d.found {
 		// Spots without the rarer words are worth a look only if those words stand alone.
-		if len(anchors) == 0 || tried >= anchorWords || tried > 0 && best.worth >= d.worthFrom(bit) {
+		if len(anchors) == 0 || d.unsaid&(1<<bit) != 0 || tried >= anchorWords || tried > 0 && best.worth >= d.worthFrom(bit) {
 			continue
 		}
 		tried++
 		copy(rest[:], d.found)
-		section := -1
+		section, typed := -1, d.typedPositions(d.words[bit])
 		for _, anchor := range anchors[:min(len(anchors), anchorsEach)] {
 			if next := section + 1; next < len(d.places) && d.places[next].Start <= anchor {
 				section += sort.Search(len(d.places)-next, func(i int) bool { return d.places[next+i].Start > anchor })
 			}
 			here := d.spotAt(anchor, section, rest[:len(d.found)])
+			if _, exact := slices.BinarySearch(typed, anchor); !exact {
+				here.worth *= 0.98
+			}
 			if fromTop {
-				here.worth *= 0.5 + 0.5/(1+float64(anchor-from)/100)
+				here.worth *= 0.4 + 0.6/(1+float64(anchor-from)/100)
 			}
 			if here.worth > best.worth {
 				best = here
@@ -95,11 +117,27 @@ func (d *display) bestSpot(from uint32, fromTop bool) spot {
 	return best
 }
 
-// worthFrom is what the words from one on are worth when they stand together.
-func (d *display) worthFrom(bit int) (worth float64) {
-	for i, w := range d.words[bit:] {
-		if len(d.found[bit+i]) > 0 {
+// typedPositions gives those of a word on the current page where it stands as typed. They are valid until the next call.
+func (d *display) typedPositions(w *word) []uint32 {
+	d.spare = d.spare[:0]
+	for i := range w.sources {
+		if from := &w.sources[i]; from.typed != 0 && from.Segment() == d.rowOf(d.page).Segments[index.Content] {
+			if at, ok := from.at(d.page); ok {
+				d.anchors = from.Positions(d.anchors[:0], at)
+				d.spare = mergeInto(d.spare, d.anchors)
+			}
+		}
+	}
+	return d.spare
+}
+
+// worthFrom is what the words from one on are worth when they stand together, with those that the title implies.
+func (d *display) worthFrom(first int) (worth float64) {
+	for bit, w := range d.words {
+		if bit >= first && len(d.found[bit]) > 0 {
 			worth += w.weight
+		} else {
+			worth += d.implied(bit)
 		}
 	}
 	return worth
@@ -118,10 +156,12 @@ func (d *display) spotAt(anchor uint32, section int, rest [][]uint32) spot {
 			positions = positions[1:]
 		}
 		if rest[bit] = positions; len(positions) == 0 || distance(0) > sight {
+			here.worth += d.implied(bit)
 			continue
 		}
 		here.words |= 1 << bit
-		here.worth += d.words[bit].weight * (1 - 0.03*float64(distance(0)))
+		implied := d.implied(bit)
+		here.worth += implied + (d.words[bit].weight-implied)*(1-0.03*float64(distance(0)))
 		if positions[0] >= place.Start && positions[0] < place.HeadingEnd {
 			inHeading++
 		}
@@ -130,6 +170,10 @@ func (d *display) spotAt(anchor uint32, section int, rest [][]uint32) spot {
 		// The heading that is most about the words, and names them soonest, is likeliest to define them.
 		share := min(1, float64(inHeading)/float64(place.HeadingEnd-place.Start))
 		here.worth *= 1.1 + 0.2*share + 0.3/float64(1+max(0, int(anchor-place.Start)-inHeading))
+		// Tables of contents are often lists of terms, which repeat the headings that they lead to.
+		if place.Level == page.TermLevel {
+			here.worth *= 0.95
+		}
 	}
 	return here
 }

@@ -38,6 +38,22 @@ type source struct {
 	typed uint32       // asTyped or 0
 }
 
+// at moves to a page, and gives its index in the block, if the list has it.
+func (from *source) at(id index.PageID) (int, bool) {
+	at, ok := from.Seek(id)
+	return at, ok && from.IDs[at] == id
+}
+
+// lists reports whether a page is in one of the word's lists.
+func (w *word) lists(id index.PageID) bool {
+	for i := range w.sources {
+		if _, ok := w.sources[i].at(id); ok {
+			return true
+		}
+	}
+	return false
+}
+
 // newWord takes a word from the search's stock.
 func (s *search) newWord(kind wordKind, lists []index.List) *word {
 	if s.wordsUsed == len(s.words) {
@@ -150,7 +166,7 @@ func (s *search) positions(w *word, id index.PageID, row *index.Row) []uint32 {
 		if w.kind != termWord || from.Segment() != row.Segments[index.Content] {
 			continue
 		}
-		if at, ok := from.Seek(id); ok && from.IDs[at] == id {
+		if at, ok := from.at(id); ok {
 			if len(w.positions) == 0 {
 				w.positions = from.Positions(w.positions, at)
 			} else {
