@@ -94,6 +94,7 @@ func TestLabels(t *testing.T) {
 func FuzzTokens(f *testing.F) {
 	f.Add("os.path.Join(--force) C++ l’État ｶﾞ東京 e\u0301 a..b _ \xff")
 	f.Add(strings.Repeat("語", 1000))
+	f.Add("one two " + strings.Repeat("x", 2*maxSpan+9) + " f().g three. " + strings.Repeat("a bc, ", 500))
 	f.Fuzz(func(t *testing.T, text string) {
 		next := 0
 		for token := range Tokens(text) {

@@ -16,15 +16,18 @@ const maxSpan = 2048
 const (
 	inSpan = 1 << iota
 	trailing
+	involved // makes a span more than one plain word
 )
 
 var byteClass = func() (class [256]uint8) {
 	for c := range class {
 		switch {
-		case c >= utf8.RuneSelf, c >= '0' && c <= '9', c|0x20 >= 'a' && c|0x20 <= 'z', c == '_', c == '+', c == '#':
+		case c >= utf8.RuneSelf, c == '_', c == '+', c == '#':
+			class[c] = inSpan | involved
+		case c >= '0' && c <= '9', c|0x20 >= 'a' && c|0x20 <= 'z':
 			class[c] = inSpan
 		case c == '.', c == '-', c == '\'':
-			class[c] = inSpan | trailing
+			class[c] = inSpan | trailing | involved
 		}
 	}
 	return class

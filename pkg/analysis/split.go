@@ -61,7 +61,11 @@ func Tokens(text string) iter.Seq[Token] {
 // Offset finds the first byte of the word at a position. Past the last word it gives len(text).
 func Offset(text string, position int) int {
 	var buffer [16]Token
-	for start, end := NextSpan(text, 0); start < end; start, end = NextSpan(text, end) {
+	for start, end := 0, 0; ; {
+		end, position = skipPlain(text, end, position)
+		if start, end = NextSpan(text, end); start == end {
+			return len(text)
+		}
 		if position > 0 && isPlain(text[start:end]) {
 			position--
 			continue
@@ -72,7 +76,25 @@ func Offset(text string, position int) int {
 		}
 		position -= width
 	}
-	return len(text)
+}
+
+// skipPlain passes over at most n spans of nothing but ASCII letters and digits, from the end of a span on, and
+// gives where it stopped and how many of n are left. It does not branch on where words end, which is hard to foresee.
+func skipPlain(text string, from, n int) (at, left int) {
+	inWord := uint8(0)
+	text = text[:min(len(text), from+maxSpan)] // a longer run is several spans
+	for at = from; at < len(text) && n > 0; at++ {
+		class := byteClass[text[at]]
+		if class&involved != 0 {
+			break
+		}
+		n, inWord = n-int(inWord&^class), class
+	}
+	// The word that it stopped in is not counted yet.
+	for inWord != 0 && at > from && byteClass[text[at-1]] != 0 {
+		at--
+	}
+	return at, n
 }
 
 // isPlain reports whether a span is one ASCII word.
