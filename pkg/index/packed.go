@@ -72,6 +72,15 @@ func highParts(group []uint32, width uint) (highs, length uint64) {
 // unpack fills out with the numbers from index from on, of a run of total. It
 // gives the bytes after the last group that it read, or nil if b is damaged.
 func unpack(b []byte, total, from int, out []uint32) []byte {
+	// Passing over groups is most of the work of reading one page's positions.
+	at := 0
+	for ; from >= groupSize && total >= groupSize && at < len(b); from, total = from-groupSize, total-groupSize {
+		at += 2 + int(b[at]&7) + groupSize/8*int(b[at]>>3)
+	}
+	if at > len(b) {
+		return nil
+	}
+	b = b[at:]
 	for len(out) > 0 && total >= smallestGroup {
 		n := min(groupSize, total)
 		if len(b) == 0 {

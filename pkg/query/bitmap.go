@@ -21,6 +21,13 @@ func (b *bitmap) set(i int)      { b[i/64] |= 1 << (i % 64) }
 func (b *bitmap) unset(i int)    { b[i/64] &^= 1 << (i % 64) }
 func (b *bitmap) empty() bool    { return *b == bitmap{} }
 
+func (b *bitmap) count() (n int) {
+	for _, word := range b {
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
 func (b *bitmap) and(other *bitmap) {
 	for i := range b {
 		b[i] &= other[i]

@@ -212,6 +212,9 @@ func TestPruningLosesNothing(t *testing.T) {
 				if store.Must(err); got.Estimated != (len(want) > ExactTotal) || !got.Estimated && got.Total != len(want) {
 					t.Fatalf("%s: a total of %d (estimated: %t), want %d", q, got.Total, got.Estimated, len(want))
 				}
+				if got.Estimated && !want[0].Partial && !want[len(want)-1].Partial && (got.Total < len(want)/2 || got.Total > 2*len(want)) {
+					t.Fatalf("%s: an estimate of %d for %d", q, got.Total, len(want))
+				}
 				want = want[min(len(want), request.Offset):min(len(want), request.Offset+request.Limit)]
 				if !slices.EqualFunc(got.Hits, want, func(x, y Hit) bool {
 					return x.ID == y.ID && x.Partial == y.Partial && (x.Partial || math.Abs(x.Score-y.Score) < 1e-9)

@@ -29,7 +29,7 @@ func (s *search) explain(r ranked, hit *Hit, scale float64) (reasons []Reason) {
 	}
 	for _, pair := range p.pairs {
 		if pair.first.found.has(i) && pair.second.found.has(i) {
-			if value := s.nearness(&pair, r.scored); value > 0 {
+			if value := s.nearness(&pair, i); value > 0 {
 				reasons = append(reasons, Reason{What: fmt.Sprintf("%q is near %q", pair.first.label, pair.second.label), Value: value})
 			}
 		}

@@ -149,7 +149,7 @@ func (s *search) matchPhrase(n *node, mask *bitmap) {
 		n.own.andNot(&n.word.found)
 	}
 	for i := range n.own.all {
-		if !s.inOrder(n, s.base+index.PageID(i), s.row(i)) {
+		if !s.inOrder(n, i) {
 			n.own.unset(i)
 		}
 	}
@@ -158,14 +158,14 @@ func (s *search) matchPhrase(n *node, mask *bitmap) {
 	}
 }
 
-// inOrder reports whether a phrase stands on a page. It keeps the rarest
+// inOrder reports whether a phrase stands on a page of the current window. It keeps the rarest
 // word's positions that each further word agrees with, and stops when none are left.
-func (s *search) inOrder(n *node, id index.PageID, row *index.Row) bool {
+func (s *search) inOrder(n *node, i int) bool {
 	first := n.children[0]
-	anchors := append(s.anchors[:0], s.positions(first.word, id, row)...)
+	anchors := append(s.anchors[:0], s.positionsHere(first.word, i)...)
 	s.anchors = anchors
 	if field := first.word.field; field != index.Body {
-		details := s.details(id)
+		details := s.details(s.base + index.PageID(i))
 		anchors = slices.DeleteFunc(anchors, func(at uint32) bool {
 			return at >= details.URLEnd || (at < details.TitleEnd) != (field == index.Title)
 		})
@@ -174,7 +174,7 @@ func (s *search) inOrder(n *node, id index.PageID, row *index.Row) bool {
 		if len(anchors) == 0 {
 			break
 		}
-		positions, kept := s.positions(child.word, id, row), anchors[:0]
+		positions, kept := s.positionsHere(child.word, i), anchors[:0]
 		for _, anchor := range anchors {
 			wanted := int(anchor) + child.step - first.step
 			for len(positions) > 0 && int(positions[0]) < wanted {
@@ -210,5 +210,16 @@ func (n *node) scoring(visit func(*word)) {
 	}
 	for _, child := range n.children {
 		child.scoring(visit)
+	}
+}
+
+// needed visits words that every page must have for which n holds.
+func (n *node) needed(visit func(*word)) {
+	if n.kind == wordNode {
+		visit(n.word)
+	} else if n.kind == allNode || n.kind == phraseNode && n.word == nil {
+		for _, child := range n.children {
+			child.needed(visit)
+		}
 	}
 }

@@ -18,11 +18,16 @@ type plan struct {
 	unseen *node
 
 	words      []*word
-	pairs      []pair // the weightiest first
+	pairs      []pair  // the weightiest first
 	name       *word   // the query as a title, heading or link; or nil
 	nameWeight float64 // what the name's share is a share of
 	boosts     []*node // as the view's
 	partial    bool
+
+	stages []stage // the words that every match has, the rarest first
+	// most is the highest sum that the words and pairs can reach, and mostBoost the highest boost.
+	most, mostBoost float64
+	sampled         int // matches in the windows where no stage gave up on a page
 }
 
 // choice is a condition of which a partial match needs only one.
@@ -30,6 +35,8 @@ type choice struct {
 	*node
 	// reach is the most that it and the choices before it can add to a score.
 	reach float64
+	words []*word // that score
+	near  float64 // the weight of the pairs that it makes with itself and the choices before it
 }
 
 // pair is two words that follow each other in the query.
@@ -75,6 +82,7 @@ func (c *compiler) compile(query *item) *plan {
 		p.offer(optional)
 	}
 	p.required = allOf(append(required, c.scope())...)
+	p.measure(c.view.boosts)
 	return p
 }
 
@@ -105,69 +113,44 @@ func scores(n *node) (some bool) {
 func (p *plan) offer(nodes []*node) {
 	for _, n := range nodes {
 		ch := choice{node: n}
-		n.scoring(func(w *word) { ch.reach += w.weight })
+		n.scoring(func(w *word) { ch.reach, ch.words = ch.reach+w.weight, append(ch.words, w) })
 		p.optional = append(p.optional, ch)
 	}
 	slices.SortStableFunc(p.optional, func(x, y choice) int { return cmp.Compare(x.reach, y.reach) })
-	held, sum := map[*word]bool{}, 0.0
-	for i := range p.optional {
-		p.optional[i].scoring(func(w *word) { held[w] = true })
-		sum += p.optional[i].reach
-		p.optional[i].reach = sum
-		for _, pair := range p.pairs {
-			if held[pair.first] && held[pair.second] {
-				p.optional[i].reach += pair.weight
-			}
+	holder := func(w *word) int {
+		return slices.IndexFunc(p.optional, func(ch choice) bool { return slices.Contains(ch.words, w) })
+	}
+	for _, pair := range p.pairs {
+		if last := max(holder(pair.first), holder(pair.second)); last >= 0 {
+			p.optional[last].near += pair.weight
 		}
 	}
+	sum := 0.0
+	for i := range p.optional {
+		ch := &p.optional[i]
+		sum += ch.reach + ch.near
+		ch.reach = sum
+	}
 }
 
-// sift gives the pages of mask, in the current window, that the plan matches. It may leave
-// out those whose words cannot add up to more than floor. Then every word is found where it scores.
-func (s *search) sift(p *plan, mask *bitmap, floor float64) (found bitmap) {
-	if p.unseen != nil {
-		s.match(p.unseen, mask)
-		mask = p.unseen.found
+// measure works out the bounds that sift prunes by.
+func (p *plan) measure(boosts []boosted) {
+	p.mostBoost = 1
+	for _, boost := range boosts {
+		p.mostBoost = max(p.mostBoost, boost.Factor)
 	}
-	if len(p.optional) == 0 {
-		found = s.visible(p.required, mask)
-	} else {
-		found = s.siftChoices(p, mask, floor)
+	for _, w := range p.words {
+		p.most += w.weight
 	}
-	if found.empty() {
-		return found
+	for _, pair := range p.pairs {
+		p.most += pair.weight
 	}
-	if p.required != nil {
-		p.required.restrict(&found)
+	if p.required == nil || len(p.optional) > 0 || len(p.words) == 0 {
+		return
 	}
-	for _, ch := range p.optional {
-		ch.restrict(&found)
+	p.required.needed(func(w *word) { p.stages = append(p.stages, stage{word: w}) })
+	slices.SortStableFunc(p.stages, func(x, y stage) int { return cmp.Compare(x.pages, y.pages) })
+	if len(p.stages) > 0 && p.stages[0].pages > p.required.cost {
+		p.stages = nil // another condition is the quicker start
 	}
-	if p.name != nil {
-		s.load(p.name, &found)
-	}
-	for _, boost := range p.boosts {
-		s.match(boost, &found)
-	}
-	return found
-}
-
-// siftChoices is MaxScore: the choices that cannot lift a page above floor by themselves are only read for pages that another one found.
-func (s *search) siftChoices(p *plan, mask *bitmap, floor float64) (found bitmap) {
-	weak := 0
-	for weak < len(p.optional) && p.optional[weak].reach < floor {
-		weak++
-	}
-	for _, ch := range p.optional[weak:] {
-		s.match(ch.node, mask)
-		found.or(ch.found)
-	}
-	if found.empty() {
-		return found
-	}
-	found = s.visible(p.required, &found)
-	for _, ch := range p.optional[:weak] {
-		s.match(ch.node, &found)
-	}
-	return found
 }

@@ -64,15 +64,14 @@ func (p *plan) boostOf(i int) int {
 	return slices.IndexFunc(p.boosts, func(n *node) bool { return n.found.has(i) })
 }
 
-// nearness is what a pair adds on a page.
-func (s *search) nearness(pair *pair, id index.PageID) float64 {
-	row := s.rowOf(id)
-	return pair.weight * closeness(s.positions(pair.first, id, row), s.positions(pair.second, id, row), pair.gap)
+// nearness is what a pair adds on a page of the window that was just sifted.
+func (s *search) nearness(pair *pair, i int) float64 {
+	return pair.weight * closeness(s.positionsHere(pair.first, i), s.positionsHere(pair.second, i), pair.gap)
 }
 
 // settle measures one more of a candidate's pairs, the weightiest. The others, of commoner words, may then never matter.
 func (s *search) settle(p *plan, c *candidate) {
-	c.base += s.nearness(&p.pairs[bits.TrailingZeros64(c.pairs)], c.id)
+	c.base += s.nearness(&p.pairs[bits.TrailingZeros64(c.pairs)], int(c.id-s.base))
 	c.pairs &= c.pairs - 1
 	most := c.base
 	for rest := c.pairs; rest != 0; rest &= rest - 1 {
@@ -81,66 +80,46 @@ func (s *search) settle(p *plan, c *candidate) {
 	c.score = most * c.factor
 }
 
-// gatherPool passes over the matches, and keeps in s.pool all that may be among the best k. It
-// tells count, unless that is nil, of each match. It reports whether it kept every match.
-//
-// A page's score lies between that without nearness and that with the best
-// nearness. One whose upper bound is no more than the k-th lower bound so far cannot make it.
-func (s *search) gatherPool(p *plan, k int, count *census) (all bool) {
-	s.pool, all = s.pool[:0], true
-	lows, floor := make([]merit, 0, k+1), merit{score: -1} // the best k lower bounds, best first; and the k-th
-	mostFactor := 1.0
-	for _, boost := range s.view.boosts {
-		mostFactor = max(mostFactor, boost.Factor)
-	}
-	mostFactor *= 1 + importanceWeight
+// best passes over the matches, and gives the best k in order. It tells count, unless that is nil, of the matches.
+func (s *search) best(p *plan, k int, count *census) []merit {
+	top, floor := make([]merit, 0, k+1), merit{score: -1} // floor is the k-th
 	for range s.windows {
-		weakest := floor.score / mostFactor
+		weakest := floor.score
 		if count != nil && !count.full() {
 			weakest = -1
 		}
 		found := s.sift(p, &everything, weakest)
+		heap := s.pool[:0]
 		for i := range found.all {
 			if count != nil {
 				s.countIn(count, s.base+index.PageID(i))
 			}
-			c := s.appraise(p, i)
-			if !c.beats(floor) {
+			if c := s.appraise(p, i); c.beats(floor) {
+				heap = append(heap, c)
+			}
+		}
+		s.pool = heap
+		for i := len(heap)/2 - 1; i >= 0; i-- {
+			sink(heap, i)
+		}
+		// Positions are read only for a candidate whose upper bound has come to the top.
+		for ; len(heap) > 0 && heap[0].beats(floor); sink(heap, 0) {
+			c := &heap[0]
+			if c.pairs != 0 {
+				s.settle(p, c)
 				continue
 			}
-			s.pool = append(s.pool, c)
-			if low := (merit{c.base * c.factor, c.order, c.id}); low.beats(floor) {
-				lows = slices.Insert(lows, sort.Search(len(lows), func(i int) bool { return low.beats(lows[i]) }), low)
-				if len(lows) >= k {
-					lows, floor, all = lows[:k], lows[k-1], false
-				}
+			top = slices.Insert(top, sort.Search(len(top), func(i int) bool { return c.beats(top[i]) }), c.merit)
+			if len(top) >= k {
+				top, floor = top[:k], top[k-1]
 			}
+			heap[0], heap = heap[len(heap)-1], heap[:len(heap)-1]
 		}
 	}
-	s.pool = slices.DeleteFunc(s.pool, func(c candidate) bool { return floor.beats(c.merit) })
-	return all
-}
-
-// best visits the pool's candidates in their final order. It reads positions
-// only for a candidate whose upper bound has come to the top.
-func (s *search) best(p *plan, yield func(candidate) bool) {
-	heap := s.pool
-	for i := len(heap)/2 - 1; i >= 0; i-- {
-		sink(heap, i)
+	if count != nil {
+		count.beyond += p.passedOver()
 	}
-	for settled := 1; len(heap) > 0; sink(heap, 0) {
-		if heap[0].pairs != 0 {
-			if settled++; settled%64 == 0 && s.failed() {
-				return
-			}
-			s.settle(p, &heap[0])
-			continue
-		}
-		if !yield(heap[0]) {
-			return
-		}
-		heap[0], heap = heap[len(heap)-1], heap[:len(heap)-1]
-	}
+	return top
 }
 
 func sink(heap []candidate, at int) {
@@ -183,7 +162,7 @@ func (s *search) rank(p *plan, r *ranking, wanted int) {
 	const spare = 4 // for twins
 	before, count := len(r.hits), &r.count
 	for k := max(wanted-before, 0) + spare; ; k *= 4 {
-		all := s.gatherPool(p, k, count)
+		top := s.best(p, k, count)
 		// Which near-duplicates collapse depends on their order, so an exact total takes ranking
 		// them all; and so do a few full matches, which partial ones may yet be compared with.
 		if count = nil; r.count.near && !r.count.full() || r.count.total() < tooFew {
@@ -193,18 +172,12 @@ func (s *search) rank(p *plan, r *ranking, wanted int) {
 		for _, hit := range r.hits {
 			r.shown.admit(&s.details(hit.id).Likeness)
 		}
-		if len(r.hits) >= wanted {
-			return
-		}
-		taken := 0
-		s.best(p, func(c candidate) bool {
-			if r.shown.admit(&s.details(c.id).Likeness) == distinct {
-				r.hits = append(r.hits, ranked{c.id, c.id, c.score, p})
+		for i := 0; i < len(top) && len(r.hits) < wanted; i++ {
+			if m := top[i]; r.shown.admit(&s.details(m.id).Likeness) == distinct {
+				r.hits = append(r.hits, ranked{m.id, m.id, m.score, p})
 			}
-			taken++
-			return len(r.hits) < wanted && (all || taken < k)
-		})
-		if len(r.hits) >= wanted || all || s.failed() {
+		}
+		if len(r.hits) >= wanted || len(top) < k || s.failed() {
 			return
 		}
 	}

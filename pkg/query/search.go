@@ -30,25 +30,23 @@ type search struct {
 	words          []*word
 	wordsUsed      int
 	spare, anchors []uint32
-	pool           []candidate
+	pool           []candidate            // of the current window
+	sums           *[index.Window]float64 // what the words read so far add to its pages' scores
 	places         []index.Place
 }
 
-var searches = sync.Pool{New: func() any { return &search{lookups: map[lookup][]index.List{}} }}
+var searches = sync.Pool{New: func() any { return &search{lookups: map[lookup][]index.List{}, sums: new([index.Window]float64)} }}
 
 // release hands the search's memory on, without what would keep an old index alive.
 func (s *search) release() {
-	const keptWords, keptCandidates = 32, 1 << 14
+	const keptWords = 32
 	s.discard(0)
-	if cap(s.pool) > keptCandidates {
-		s.pool = nil
-	}
 	kept := min(len(s.words), keptWords)
 	clear(s.words[kept:])
 	clear(s.lookups)
 	s.finder.Reset(nil)
 	s.shelf.Clear()
-	*s = search{shelf: s.shelf, finder: s.finder, lookups: s.lookups, words: s.words[:kept], spare: s.spare, anchors: s.anchors, pool: s.pool, places: s.places}
+	*s = search{shelf: s.shelf, finder: s.finder, lookups: s.lookups, words: s.words[:kept], spare: s.spare, anchors: s.anchors, pool: s.pool, sums: s.sums, places: s.places}
 	searches.Put(s)
 }
 

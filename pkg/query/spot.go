@@ -34,7 +34,7 @@ func (d *display) passage(id index.PageID, row *index.Row, stored *index.Stored,
 	addressed := slices.ContainsFunc(d.words, func(w *word) bool { return w.kind == addressWord && w.lists(id) })
 	lacking := false // whether the body has a word that the title has not
 	for bit, w := range d.words {
-		positions := d.positions(w, id, row)
+		positions := d.positions(w, id, row, everySource)
 		if addressed {
 			positions = nil // the words of a pasted URL say nothing of what to show
 		}

@@ -25,11 +25,18 @@ type word struct {
 	label   string
 
 	found   bitmap
-	tallies *[index.Window]tally // for the pages in found
+	ready   bool                     // found is already made, for a mask that holds any that it will be loaded for
+	tallies *[index.Window]tally     // for the pages in found
+	holders *[index.Window]sourceSet // likewise
 
 	positions []uint32
 	placed    index.PageID // the page that positions are for
 }
+
+// sourceSet has bit i%32 set for at least those of a word's sources that hold a page.
+type sourceSet uint32
+
+const everySource = ^sourceSet(0)
 
 type source struct {
 	index.Cursor
@@ -61,10 +68,10 @@ func (s *search) newWord(kind wordKind, lists []index.List) *word {
 	}
 	w := s.words[s.wordsUsed]
 	s.wordsUsed++
-	*w = word{kind: kind, field: index.Body, tallies: w.tallies, positions: w.positions, placed: index.End,
+	*w = word{kind: kind, field: index.Body, tallies: w.tallies, holders: w.holders, positions: w.positions, placed: index.End,
 		sources: slices.Grow(w.sources[:0], len(lists))[:len(lists)]}
 	if kind != keyWord && w.tallies == nil {
-		w.tallies = new([index.Window]tally)
+		w.tallies, w.holders = new([index.Window]tally), new([index.Window]sourceSet)
 	}
 	var byMatch [index.Part + 1]int
 	linked := 0
@@ -95,6 +102,10 @@ func (s *search) newWord(kind wordKind, lists []index.List) *word {
 
 // load finds the word's pages among those of mask, in the current window. Blocks that hold none of mask are not decoded.
 func (s *search) load(w *word, mask *bitmap) {
+	if w.ready {
+		w.found.and(mask)
+		return
+	}
 	w.found = bitmap{}
 	end := s.base + index.Window
 	for i := range w.sources {
@@ -110,13 +121,13 @@ func (s *search) load(w *word, mask *bitmap) {
 				s.note(from.Err)
 				break
 			}
-			from.next = s.gather(w, from, at, mask)
+			from.next = s.gather(w, from, 1<<(i%32), at, mask)
 		}
 	}
 }
 
 // gather takes in the current block from an index on, and gives the first id that it has not dealt with.
-func (s *search) gather(w *word, from *source, at int, mask *bitmap) (next index.PageID) {
+func (s *search) gather(w *word, from *source, bit sourceSet, at int, mask *bitmap) (next index.PageID) {
 	ids, family, fresh := from.IDs, from.Family(), from.Fresh()
 	for ; at < len(ids); at++ {
 		offset := ids[at] - s.base
@@ -145,25 +156,30 @@ func (s *search) gather(w *word, from *source, at int, mask *bitmap) (next index
 		} else if t = mention(family, from.Counts[at], marks); from.typed == 0 {
 			t = tally{t.body * from.worth / unit, t.head * from.worth / unit}
 		}
-		sum := &w.tallies[i]
-		if !w.found.has(i) {
-			w.found.set(i)
-			*sum = tally{}
+		holders := bit
+		if w.found.has(i) {
+			t, holders = tally{t.body + w.tallies[i].body, t.head + w.tallies[i].head}, bit|w.holders[i]
 		}
-		sum.body, sum.head = sum.body+t.body, (sum.head+t.head)|from.typed
+		w.found.set(i)
+		w.tallies[i], w.holders[i] = tally{t.body, t.head | from.typed}, holders
 	}
 	return ids[len(ids)-1] + 1
 }
 
+// positionsHere is positions, for a page of the current window where the word was found.
+func (s *search) positionsHere(w *word, i int) []uint32 {
+	return s.positions(w, s.base+index.PageID(i), s.row(i), w.holders[i])
+}
+
 // positions gives those of the word on a page, in order. They are valid until the next call for this word.
-func (s *search) positions(w *word, id index.PageID, row *index.Row) []uint32 {
+func (s *search) positions(w *word, id index.PageID, row *index.Row, holders sourceSet) []uint32 {
 	if w.placed == id {
 		return w.positions
 	}
 	w.positions, w.placed = w.positions[:0], id
 	for i := range w.sources {
 		from := &w.sources[i]
-		if w.kind != termWord || from.Segment() != row.Segments[index.Content] {
+		if holders&(1<<(i%32)) == 0 || w.kind != termWord || from.Segment() != row.Segments[index.Content] {
 			continue
 		}
 		if at, ok := from.at(id); ok {
