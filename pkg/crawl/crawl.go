@@ -96,7 +96,7 @@ type state struct {
 	Spent   time.Duration `json:"spent"`   // by the runs so far
 	Pages   int           `json:"pages"`   // URLs requested
 	Errors  int           `json:"errors"`
-	Answers int           `json:"answers"` // that were no failure
+	Answers int           `json:"answers"` // that were no failure, nor a redirect, which may lead to one
 	Read    int           `json:"read"`    // answers that were a page
 	Real404 bool          `json:"real_404"`
 	Barren  string        `json:"barren,omitempty"` // why the first start gave no page

@@ -241,3 +241,12 @@ func TestLostJobPublishesNothing(t *testing.T) {
 		t.Errorf("got %v, and %d records", err, r.read(stamp).count)
 	}
 }
+
+func TestASiteThatRedirectsToANoticeOfOutageFails(t *testing.T) {
+	t.Parallel()
+	w := serve(t, routes{
+		"/": redirect(302, "/notice"), "/a": redirect(302, "/notice"), "/notice": status(503, "Retry-After", "0"),
+	})
+	kept := []spool.Known{{URL: w.url("/"), Kept: true}, {URL: w.url("/a"), Kept: true}}
+	newRig(t).crawl(jobFor(w.url("/")), kept...).wantFailure("503")
+}

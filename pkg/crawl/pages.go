@@ -279,6 +279,8 @@ func (j *Job) count(n number, a *attempt) {
 	case page.File:
 		s.Read++
 	}
-	s.Answers++
+	if r.Outcome != page.MovedPermanently && r.Outcome != page.MovedTemporarily {
+		s.Answers++
+	}
 	j.health.trouble, j.health.witness = 0, r.URL
 }
