@@ -29,6 +29,8 @@ type Host struct {
 	Early  bool      `json:"early,omitempty"`
 	// Accepted is the crawl whose held removals the operator has accepted.
 	Accepted uint32 `json:"accepted,omitempty"`
+	// Makeup is the last crawl that was brought forward because a file of an earlier one was set aside.
+	Makeup uint32 `json:"makeup,omitempty"`
 
 	Health   Health   `json:"health,omitzero"`
 	Holdings Holdings `json:"holdings,omitzero"`
@@ -92,6 +94,17 @@ func (h *Host) NoteEnd(header spool.Header, end spool.End) {
 			h.Starts[i], _ = crawled.Bounds().Spell(start)
 		}
 	}
+}
+
+// NoteLoss makes the site due because one of its files was set aside, and reports whether that was news.
+// A crawl that makes up for a loss gets no other, so damage that repeats costs one more crawl in an interval.
+func (h *Host) NoteLoss(name spool.Name) bool {
+	replaced := name.Kind == spool.Job && name.Crawl < h.Crawl
+	if h.Source != "" || replaced || name.Crawl <= h.Makeup || name.Crawl > h.Crawl {
+		return false
+	}
+	h.Early, h.Makeup = true, h.Crawl+1
+	return true
 }
 
 const (

@@ -193,7 +193,7 @@ func (b *Broker) subject(name Name) string {
 }
 
 func nameOfSubject(subject string, kind Kind) (Name, bool) {
-	return parseName(subject[strings.LastIndexByte(subject, '.')+1:] + "." + string(kind))
+	return ParseName(subject[strings.LastIndexByte(subject, '.')+1:] + "." + string(kind))
 }
 
 // Close implements Spool.

@@ -41,7 +41,7 @@ func (b *Broker) sweep(ctx context.Context, age time.Duration) error {
 	}
 	failed := map[Stamp]bool{}
 	for _, failure := range failures {
-		name, _ := parseName(failure.File)
+		name, _ := ParseName(failure.File)
 		failed[name.Stamp] = true
 	}
 	return b.onStream(ctx, "OBJ_"+b.store("objects"), func(ctx context.Context, stream jetstream.Stream) error {
@@ -69,7 +69,7 @@ func (b *Broker) sweepObjects(ctx context.Context, stream jetstream.Stream, fail
 			deleted[record] = true
 			continue
 		}
-		name, _ := parseName(strings.TrimSuffix(object.Name, path.Ext(object.Name)))
+		name, _ := ParseName(strings.TrimSuffix(object.Name, path.Ext(object.Name)))
 		entry, err := b.entry(ctx, name)
 		if err := ignore(err, ErrGone); err != nil {
 			return err

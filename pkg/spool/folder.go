@@ -46,8 +46,8 @@ func OpenFolder(d disk.Disk, dir string) (*Folder, error) {
 
 func (f *Folder) path(names ...string) string { return filepath.Join(f.dir, filepath.Join(names...)) }
 
-// parseName reads what Name.String wrote, and nothing else.
-func parseName(text string) (Name, bool) {
+// ParseName reads what Name.String wrote, and nothing else.
+func ParseName(text string) (Name, bool) {
 	stem, kind, _ := strings.Cut(text, ".")
 	var numbers [3]uint32
 	for i, field := range strings.SplitN(stem, "-", len(numbers)) {
@@ -86,7 +86,7 @@ func (f *Folder) List(_ context.Context, kind Kind) ([]Name, error) {
 		if !strings.Contains(file, string(kind)) {
 			continue
 		}
-		if name, ok := parseName(file); ok && name.Kind == kind {
+		if name, ok := ParseName(file); ok && name.Kind == kind {
 			names = append(names, name)
 		} else if kind == Dump && isWARC(file) {
 			names = append(names, Name{Kind: Dump, Stray: file})

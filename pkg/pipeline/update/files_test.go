@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"webindex/pkg/catalog"
+	"webindex/pkg/hostdb"
 	"webindex/pkg/spool"
 )
 
@@ -86,6 +87,26 @@ func TestADamagedFileStopsOnlyItself(t *testing.T) {
 				t.Errorf("set aside %v, and said %q", failures, a.problems)
 			}
 		})
+	}
+}
+
+func TestALostFileMakesItsSiteDueOnce(t *testing.T) {
+	a := newSite(t)
+	lose := func(kind spool.Kind) (due bool) {
+		h := a.header(spool.WholeCrawl)
+		a.edit(func(host *hostdb.Host) { host.Crawl, host.Early = h.Crawl, false })
+		a.must(os.WriteFile(a.path(h, kind), []byte("torn"), 0o600))
+		if kind == spool.Dump { // as parse does
+			claim, err := a.spool.Claim(ctx, h.Name(kind))
+			a.must(err)
+			a.must(claim.Fail(spool.ErrCorrupt))
+		}
+		a.update()
+		return a.edit(nil).Early
+	}
+	got := []bool{lose(spool.Update), lose(spool.Update), lose(spool.Dump), lose(spool.Dump)}
+	if want := []bool{true, false, true, false}; !slices.Equal(got, want) {
+		t.Errorf("after each of four damaged crawls the site is due: %v, want %v", got, want)
 	}
 }
 

@@ -87,6 +87,13 @@ func (s *Stage) Rebuild() { s.rebuild, s.started = true, false }
 // blocks and settings. With last set, all is published when it returns; else
 // that waits for a quiet moment.
 func (s *Stage) Pass(ctx context.Context, last bool) (worked bool, err error) {
+	if worked, err = s.pass(ctx, last); err == nil && last {
+		err = s.makeUp(ctx)
+	}
+	return worked, err
+}
+
+func (s *Stage) pass(ctx context.Context, last bool) (worked bool, err error) {
 	names, err := s.ready(ctx)
 	if err == nil && s.writer == nil && (len(names) > 0 || !s.started) {
 		// Another update may take some while this one waits its turn.
@@ -107,7 +114,7 @@ func (s *Stage) Pass(ctx context.Context, last bool) (worked bool, err error) {
 		if err := s.Close(); err != nil {
 			return false, err
 		}
-		return s.Pass(ctx, last)
+		return s.pass(ctx, last)
 	} else if err != nil {
 		return false, err
 	}
