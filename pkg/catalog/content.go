@@ -68,7 +68,9 @@ func (s *Snapshot) Contents(id site.ID) iter.Seq2[*Content, error] {
 				links, err = g.linksOf(source, source.current())
 			}
 			for _, l := range links {
-				c.Links = append(c.Links, page.Link{URL: g.url(g.nodes[l.target].address), Text: l.text, Flags: l.flags})
+				if l.flags&page.Lender == 0 {
+					c.Links = append(c.Links, page.Link{URL: g.url(g.nodes[l.target].address), Text: l.text, Flags: l.flags})
+				}
 			}
 			if !yield(c, err) || err != nil {
 				return

@@ -128,6 +128,19 @@ func (e *Edition) outline(n *node) (*Entry, version, error) {
 		}
 		entry.Outcome, entry.Flags, entry.Type = page.Fetched, doc.Flags&shownFlags, doc.Type
 		entry.Modified, v.text, v.entry = doc.Modified, textDigest(doc.Text), n.shown
+		if err := e.addLinks(entry, n, &v); err != nil {
+			return nil, v, err
+		}
+		lenders, err := e.graph.lenders(n)
+		if err != nil {
+			return nil, v, err
+		}
+		for _, lender := range lenders {
+			entry.Links = append(entry.Links, EntryLink{Target: Address(lender.address), Flags: page.Lender | page.NoFollow})
+		}
+		if len(lenders) > 0 {
+			v.links = digestOf(entry.AppendLinks(nil))
+		}
 	}
 	if year := entry.Modified.Year(); year < 1 || year > 9999 {
 		entry.Modified = unixTime(0)
@@ -145,9 +158,8 @@ func (e *Edition) Entry(a Address) (*Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	links, err := e.graph.linksOf(n, &v)
-	for _, l := range links {
-		entry.Links = append(entry.Links, EntryLink{Address(e.graph.nodes[l.target].address), l.text, l.flags})
+	if entry.Links == nil {
+		err = e.addLinks(entry, n, &v)
 	}
 	if v.entry != 0 {
 		text, textErr := e.snapshot.index.Text(v.entry)
@@ -156,4 +168,12 @@ func (e *Edition) Entry(a Address) (*Entry, error) {
 		}
 	}
 	return entry, err
+}
+
+func (e *Edition) addLinks(entry *Entry, n *node, v *version) error {
+	links, err := e.graph.linksOf(n, v)
+	for _, l := range links {
+		entry.Links = append(entry.Links, EntryLink{Address(e.graph.nodes[l.target].address), l.text, l.flags})
+	}
+	return err
 }

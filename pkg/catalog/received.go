@@ -75,7 +75,7 @@ func (e *editor) welcome(header spool.Header) {
 func (e *editor) receive(r *run, record *page.Record, text *page.Text) {
 	n := e.node(e.address(record.URL))
 	n.change(func(r *rare) { r.given = digest(LineOf(record).Hash) })
-	if n.place == site.Inside && record.Outcome != page.Gone && record.Outcome != page.Skipped {
+	if n.place == site.Inside && record.Outcome != page.Gone && record.Outcome != page.Skipped && !e.borrowsUnkept(record) {
 		e.take(r, 0, record, text)
 	} else {
 		e.empty(n)

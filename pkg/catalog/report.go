@@ -175,7 +175,9 @@ func (g *graph) cite(nodes []*node) ([]Cited, error) {
 			return
 		}
 		for _, l := range links {
-			add(n, l.target, Citation{Text: l.text, NoFollow: l.flags&page.NoFollow != 0})
+			if l.flags&page.Lender == 0 {
+				add(n, l.target, Citation{Text: l.text, NoFollow: l.flags&page.NoFollow != 0})
+			}
 		}
 	})
 }

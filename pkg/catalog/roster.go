@@ -153,6 +153,9 @@ func (e *editor) rescope(scope site.Scope) {
 			}
 		}
 	}
+	if e.Signed != nil {
+		e.emptyBorrowers()
+	}
 	e.Linkage = 0
 	e.settle(&judgement{dropped: dropped})
 }

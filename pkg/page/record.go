@@ -94,6 +94,7 @@ const (
 	Unendorsed                       // rel=ugc or sponsored: followed, but confers nothing
 	Navigation                       // in a menu, a page's header or footer, a comment or an excluded part
 	Frame                            // of a frame or iframe
+	Lender                           // in a peer's entry only: the page holds the target's text
 )
 
 // Link leads from a page to a URL, on the site or off it.

@@ -323,3 +323,37 @@ func TestManySitesAndALargeOneSoak(t *testing.T) {
 	}
 	b.mirrors(a)
 }
+
+func TestABlockReachesThePagesThatBorrowTheText(t *testing.T) {
+	a, b, c := servers(t)
+	a.feeds(b)
+	b.feeds(c)
+	all := pages{
+		"frames": {outcome: page.Fetched, flags: page.Frameset, links: []string{"_inner", "_beside"}},
+		"_inner": {outcome: page.Fetched, flags: page.Frameset, links: []string{"_moved"}},
+		"_moved": {outcome: page.MovedPermanently, target: "_frame"},
+		"today":  {outcome: page.MovedTemporarily, target: "_monday"},
+		"_frame": article(1), "_beside": article(2), "_monday": article(3),
+	}
+	a.crawl(root, all)
+	b.block(root+"_monday", true)
+	b.sync()
+	b.mirrors(a, "today")
+	b.block(root+"_frame", true)
+	b.update()
+	b.mirrors(a, "today", "frames", "_inner", "_frame")
+
+	c.block(root+"_beside", true)
+	c.sync()
+	c.mirrors(a, "today", "frames", "_inner", "_frame", "_beside")
+
+	b.block(root+"_monday", false)
+	b.block(root+"_frame", false)
+	b.sync()
+	b.mirrors(a)
+	c.pull()
+	c.merge()
+	c.block(root+"_monday", true) // between a pull and its update
+	c.update()
+	c.mirrors(a, "today", "frames", "_beside")
+}

@@ -124,7 +124,7 @@ func (t *transfer) receive(message []byte) error {
 		if err != nil {
 			return err
 		}
-		if c.Hash = entry.Hash(); !t.keeps(c.Address) {
+		if c.Hash = entry.Hash(); !t.keeps(c.Address) || !entry.BorrowsOnly(t.keeps) {
 			c.Withheld, c.Recipe = true, nil
 		}
 	}
