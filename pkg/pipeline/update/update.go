@@ -29,7 +29,7 @@ const (
 	maxFiles = 800
 	// While files keep coming they are published every shortestRound, or so
 	// seldom that publishing, whose cost grows with the sites in hand, takes one part in roundsPerPublish.
-	shortestRound    = 5 * time.Second
+	shortestRound    = 15 * time.Second
 	roundsPerPublish = 10
 	// quiet is how long a following stage waits for another file before it publishes.
 	quiet = 750 * time.Millisecond
