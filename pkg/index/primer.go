@@ -25,7 +25,7 @@ const (
 func newEncoder(options ...zstd.EOption) (*zstd.Encoder, error) {
 	// Pebble sums every block, so frames need no sums of their own.
 	return zstd.NewWriter(nil, append(options, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
-		zstd.WithEncoderCRC(false), zstd.WithWindowSize(2*primerSize))...)
+		zstd.WithEncoderCRC(false), zstd.WithAllLitEntropyCompression(true), zstd.WithWindowSize(2*primerSize))...)
 }
 
 // deflater compresses chunks of text.

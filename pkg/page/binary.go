@@ -42,8 +42,8 @@ func (r *Record) Decode(d *codec.Decoder) {
 
 // Append adds the text: title, description, keywords, language and body; the
 // excerpt's start; the sections, each as the gap since the last heading's end,
-// the heading's length, the level and the anchor; and the marks, each as the
-// gap since the last one's end, the length and the kind.
+// the heading's length × 8 + the level, and the anchor; and the marks, each as the
+// gap since the last one's end, and the length × 2, plus 1 for emphasis.
 func (t *Text) Append(b []byte) []byte {
 	for _, field := range [...]string{t.Title, t.Description, t.Keywords, string(t.Language), t.Body} {
 		b = codec.AppendString(b, field)
@@ -52,18 +52,20 @@ func (t *Text) Append(b []byte) []byte {
 	b = codec.AppendUint(b, len(t.Sections))
 	at := uint32(0)
 	for _, s := range t.Sections {
-		b = codec.AppendUint(codec.AppendUint(b, s.Start-at), s.HeadingEnd-s.Start)
-		b = codec.AppendString(codec.AppendUint(b, s.Level), s.Anchor)
+		b = codec.AppendUint(codec.AppendUint(b, s.Start-at), uint64(s.HeadingEnd-s.Start)<<levelBits|uint64(s.Level))
+		b = codec.AppendString(b, s.Anchor)
 		at = s.HeadingEnd
 	}
 	b = codec.AppendUint(b, len(t.Marks))
 	at = 0
 	for _, m := range t.Marks {
-		b = codec.AppendUint(codec.AppendUint(codec.AppendUint(b, m.Start-at), m.End-m.Start), m.Kind)
+		b = codec.AppendUint(codec.AppendUint(b, m.Start-at), uint64(m.End-m.Start)<<kindBits|uint64(m.Kind))
 		at = m.End
 	}
 	return b
 }
+
+const levelBits, kindBits = 3, 1
 
 // maxRuns is above the sections or marks of any page or frameset; it bounds the memory that a peer's bytes can take.
 const maxRuns = 1 << 22
@@ -73,21 +75,27 @@ func (t *Text) Decode(d *codec.Decoder) {
 	*t = Text{Title: d.Text(), Description: d.Text(), Keywords: d.Text(), Language: Language(d.Text()), Body: d.Text()}
 	t.ExcerptStart = uint32(d.UpTo(len(t.Body)))
 	at := 0
-	advance := func() uint32 {
+	// run reads a gap, and a length with a tag of some bits.
+	run := func(bits int) (start, end uint32, tag uint8) {
 		at += d.UpTo(len(t.Body) - at)
-		return uint32(at)
+		start = uint32(at)
+		tagged := d.UpTo((len(t.Body)-at+1)<<bits - 1)
+		at += tagged >> bits
+		return start, uint32(at), uint8(tagged & (1<<bits - 1))
 	}
 	if n := d.UpTo(min(d.Len(), maxRuns)); n > 0 {
 		t.Sections = make([]Section, n)
 	}
 	for i := range t.Sections {
-		t.Sections[i] = Section{Start: advance(), HeadingEnd: advance(), Level: uint8(d.UpTo(TermLevel)), Anchor: d.Text()}
+		start, end, level := run(levelBits)
+		t.Sections[i] = Section{Start: start, HeadingEnd: end, Level: level, Anchor: d.Text()}
 	}
 	at = 0
 	if n := d.UpTo(min(d.Len(), maxRuns)); n > 0 {
 		t.Marks = make([]Mark, n)
 	}
 	for i := range t.Marks {
-		t.Marks[i] = Mark{Start: advance(), End: advance(), Kind: MarkKind(d.UpTo(int(EmphasisMark)))}
+		start, end, kind := run(kindBits)
+		t.Marks[i] = Mark{Start: start, End: end, Kind: MarkKind(kind)}
 	}
 }
