@@ -101,7 +101,7 @@ type scanner struct {
 	offsets []byte
 	runs    []byte // of the leaf
 	rest    []byte // of runs, after the entry
-	read    int    // entries, since a run's start
+	read    int    // entries of the leaf, up to this one
 
 	entry []byte
 	pages int
@@ -149,25 +149,45 @@ func (c *scanner) run(number int) []byte {
 	return c.runs[min(len(c.runs), int(binary.LittleEndian.Uint16(c.offsets[2*number:]))):]
 }
 
+func (c *scanner) startsAfter(number int, target []byte) bool {
+	run := c.run(number)
+	length, rest := uvarint(run[min(1, len(run)):])
+	return bytes.Compare(rest[:min(length, uint64(len(rest)))], target) > 0
+}
+
+// leadsTo reports whether target's place is further on in the current leaf.
+func (c *scanner) leadsTo(target []byte) bool {
+	return c.leaf < len(c.leaves) && bytes.Compare(c.entry, target) < 0 &&
+		(c.leaf+1 == len(c.leaves) || bytes.Compare(c.leaves[c.leaf+1].first, target) > 0)
+}
+
 // seek moves to the first entry of a segment that is not below target.
 func (c *scanner) seek(s *segment, target []byte) bool {
 	if c.err != nil {
 		return false
 	}
-	c.segment = s
-	if c.leaves, c.err = s.root(); c.err != nil {
-		return false
+	first, end := 0, 0 // the target's place is in one of these runs of the leaf
+	if c.segment == s && c.leadsTo(target) {
+		// A word's forms, and the next term that may be like a misspelt word, are mostly a few entries on.
+		first, end = (c.read-1)/runSize, (c.read-1)/runSize+1
+		for step := 1; end < len(c.offsets)/2 && !c.startsAfter(end, target); step *= 2 {
+			first, end = end, min(end+step, len(c.offsets)/2)
+		}
+	} else {
+		c.segment = s
+		if c.leaves, c.err = s.root(); c.err != nil {
+			return false
+		}
+		after := sort.Search(len(c.leaves), func(i int) bool { return bytes.Compare(c.leaves[i].first, target) > 0 })
+		if !c.openLeaf(max(0, after-1)) {
+			return false
+		}
+		end = len(c.offsets) / 2
 	}
-	after := sort.Search(len(c.leaves), func(i int) bool { return bytes.Compare(c.leaves[i].first, target) > 0 })
-	if !c.openLeaf(max(0, after-1)) {
-		return false
+	first += sort.Search(end-first-1, func(i int) bool { return c.startsAfter(first+1+i, target) })
+	if first*runSize > c.read {
+		c.rest, c.read = c.run(first), first*runSize
 	}
-	after = sort.Search(len(c.offsets)/2, func(i int) bool {
-		run := c.run(i)
-		length, rest := uvarint(run[min(1, len(run)):])
-		return bytes.Compare(rest[:min(length, uint64(len(rest)))], target) > 0
-	})
-	c.rest = c.run(max(0, after-1))
 	for c.next() {
 		if bytes.Compare(c.entry, target) >= 0 {
 			return true
