@@ -60,6 +60,19 @@ func TestSettingsErrorsNameTheFix(t *testing.T) {
 	}
 }
 
+func TestABrokersPasswordIsNeverTakenForItsHost(t *testing.T) {
+	for _, secret := range []string{"me:a long secret", "me:123/secret", "me:123?secret", "me:#secret", "secret/token", "me:secret,more", "me:secret%"} {
+		_, err := settingsOf(t, "[spool]\nurl = 'nats://"+secret+"@broker.test:4222'")
+		if err == nil || !strings.Contains(err.Error(), "%20 for a space") || strings.Contains(err.Error(), "secret") {
+			t.Errorf("%q gives %v", secret, err)
+		}
+	}
+	spool := Spool{URL: "nats://me:a%20long%2Fsecret@a.test:4222, wss://me:p@ss@b.test/nats"}
+	if servers, err := spool.Servers(); err != nil || servers != "a.test:4222, b.test" {
+		t.Errorf("the servers are %q (%v)", servers, err)
+	}
+}
+
 func TestLines(t *testing.T) {
 	got := Lines("# all\n\n\u00a0a.test/#top  # why\n\ufeffc#\n\x1a")
 	if want := []Line{{3, "a.test/#top"}, {4, "c#"}}; !reflect.DeepEqual(got, want) {

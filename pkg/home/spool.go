@@ -34,6 +34,11 @@ func (s *Spool) Servers() (string, error) {
 	var hosts []string
 	for typed := range strings.SplitSeq(s.URL, ",") {
 		u, err := url.Parse(strings.TrimSpace(typed))
+		// A bare / ? or # in a password ends the host early, and the password's start would be dialled and printed.
+		if err != nil && strings.Contains(s.URL, "@") || err == nil && strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
+			return "", errors.New("spool.url is not a NATS URL; write it like nats://user:password@broker.example.org:4222, " +
+				"and in the password write %20 for a space, %2F for /, %3F for ?, %23 for #, %2C for a comma and %25 for %")
+		}
 		if err != nil || u.Hostname() == "" || !slices.Contains([]string{"nats", "tls", "ws", "wss"}, u.Scheme) {
 			return "", errors.New("spool.url is not a NATS URL; write it like nats://broker.example.org:4222, with commas between several")
 		}
