@@ -58,7 +58,8 @@ func (e *editor) node(a address) *node {
 	} else {
 		e.nodes = append(e.nodes, nil)
 	}
-	e.nodes[n.number], e.byAddress[n.address] = n, n
+	e.nodes[n.number] = n
+	e.byAddress.add(n)
 	e.touch()
 	return n
 }
@@ -68,7 +69,6 @@ func (e *editor) forget(n *node) {
 	e.setInbound(n, nil)
 	e.visit(n, 0, 0)
 	e.w.delete(nodeKey(e.id, n.address))
-	delete(e.byAddress, n.address)
 	e.nodes[n.number], e.freeNumbers = nil, append(e.freeNumbers, n.number)
 }
 
@@ -172,9 +172,6 @@ func (e *editor) storeLinks(n *node, v *version, links []page.Link) {
 	e.w.set(e.linksKey(n, v), value)
 }
 
-// anchorSeed keeps a site from choosing links whose hashes collide.
-var anchorSeed = maphash.MakeSeed()
-
 func (e *editor) indexAnchors() {
 	if e.anchorAt != nil {
 		return
@@ -187,14 +184,14 @@ func (e *editor) indexAnchors() {
 			continue
 		}
 		e.buffer = spellLink(e.buffer[:0], e.nodes[a.target].address, a.text, a.flags)
-		e.anchorAt[maphash.Bytes(anchorSeed, e.buffer)] = int32(i)
+		e.anchorAt[maphash.Bytes(hashSeed, e.buffer)] = int32(i)
 	}
 }
 
 func (e *editor) intern(l page.Link) link {
 	target := e.address(l.URL)
 	e.buffer = spellLink(e.buffer[:0], target, l.Text, l.Flags)
-	hash := maphash.Bytes(anchorSeed, e.buffer)
+	hash := maphash.Bytes(hashSeed, e.buffer)
 	if at, known := e.anchorAt[hash]; known {
 		return link{e.anchors[at], int(at)}
 	}

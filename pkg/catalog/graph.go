@@ -20,7 +20,7 @@ type graph struct {
 	origin int // the length of the root without its path
 
 	nodes     []*node // by number; nil where a number is free
-	byAddress map[address]*node
+	byAddress addressBook
 	anchors   []anchor
 
 	edgeAt     []int32
@@ -63,12 +63,13 @@ func (g *graph) loadNodes() error {
 	if err != nil {
 		return err
 	}
-	g.nodes, g.byAddress = make([]*node, last+1), make(map[address]*node, len(all))
+	g.nodes = make([]*node, last+1)
 	for _, n := range all {
 		if g.nodes[n.number] != nil {
 			return damaged("two URLs have one number")
 		}
-		g.nodes[n.number], g.byAddress[n.address] = n, n
+		g.nodes[n.number] = n
+		g.byAddress.add(n)
 	}
 	return g.loadVisits()
 }
@@ -86,7 +87,7 @@ func (g *graph) all() iter.Seq[*node] {
 	}
 }
 
-func (g *graph) find(a address) *node { return g.byAddress[a] }
+func (g *graph) find(a address) *node { return g.byAddress.find(g.nodes, a) }
 
 func nodeKey(id site.ID, a address) []byte { return append(partKey(id, nodePart), a...) }
 

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -13,11 +14,15 @@ const maxSpareLabels = 4
 
 // labels are the texts of a site's links, by the node that they count for.
 type labels struct {
-	all         []label // from 1
-	first       []int32 // by node
-	linked      []edge  // by node: the kinds of link that lead to it
+	blocks      [][]label // of labelBlock each, since one growing slice would at times take twice the memory; numbered from 1
+	first       []int32   // by node
+	linked      []edge    // by node: the kinds of link that lead to it
 	usedAnchors []bool
 }
+
+const labelBlock = 1 << 8
+
+func (l *labels) at(i int32) *label { return &l.blocks[i/labelBlock][i%labelBlock] }
 
 type label struct {
 	text        string
@@ -28,17 +33,14 @@ type label struct {
 // gatherLabels counts the pages that link to each wanted node with each text.
 // A menu's words describe no page better than its own, so they serve only files.
 func (e *editor) gatherLabels(credit []number, wanted func(number) bool) *labels {
-	l := &labels{all: make([]label, 1), first: make([]int32, len(e.nodes)), linked: make([]edge, len(e.nodes)), usedAnchors: make([]bool, len(e.anchors))}
-	type key struct {
-		to   number
-		text string
-	}
-	byKey, ofAnchor := map[key]int32{}, make([]int32, len(e.anchors))
+	l := &labels{blocks: [][]label{make([]label, 1, labelBlock)}, first: make([]int32, len(e.nodes)), linked: make([]edge, len(e.nodes)), usedAnchors: make([]bool, len(e.anchors))}
+	byHash, ofAnchor := map[uint64]int32{}, make([]int32, len(e.anchors))
 	for i, a := range e.anchors {
 		if to := credit[a.target]; to != 0 && wanted(to) && e.describes(a, to) {
-			if ofAnchor[i] = byKey[key{to, a.text}]; ofAnchor[i] == 0 {
+			hash := maphash.String(hashSeed, a.text) + uint64(to)
+			if ofAnchor[i] = byHash[hash]; ofAnchor[i] == 0 {
 				ofAnchor[i] = l.add(to, a.text)
-				byKey[key{to, a.text}] = ofAnchor[i]
+				byHash[hash] = ofAnchor[i]
 			}
 		}
 	}
@@ -55,7 +57,7 @@ func (e *editor) gatherLabels(credit []number, wanted func(number) bool) *labels
 			if link.position < 0 && to != 0 && wanted(to) && e.describes(link.anchor, to) {
 				at = l.spare(to, link.text)
 			}
-			if label := &l.all[at]; label.lastPage != n.number {
+			if label := l.at(at); label.lastPage != n.number {
 				label.lastPage, label.pages = n.number, label.pages+1
 			}
 		}
@@ -77,8 +79,12 @@ func (e *editor) describes(a anchor, to number) bool {
 }
 
 func (l *labels) add(to number, text string) int32 {
-	l.all = append(l.all, label{text: text, next: l.first[to]})
-	l.first[to] = int32(len(l.all) - 1)
+	if len(l.blocks[len(l.blocks)-1]) == labelBlock {
+		l.blocks = append(l.blocks, make([]label, 0, labelBlock))
+	}
+	last := len(l.blocks) - 1
+	l.blocks[last] = append(l.blocks[last], label{text: text, next: l.first[to]})
+	l.first[to] = int32(last*labelBlock + len(l.blocks[last]) - 1)
 	return l.first[to]
 }
 
@@ -88,18 +94,18 @@ func (l *labels) spare(to number, text string) int32 {
 	for range maxSpareLabels {
 		if at == 0 {
 			return l.add(to, strings.Clone(text)) // the text shares a whole page's links
-		} else if l.all[at].text == text {
+		} else if l.at(at).text == text {
 			return at
 		}
-		at = l.all[at].next
+		at = l.at(at).next
 	}
 	return 0
 }
 
 // of gives a node's link texts, the most used first. A link's text has a line for each wording on its page.
 func (l *labels) of(n number) (texts []index.LinkText) {
-	for at := l.first[n]; at != 0; at = l.all[at].next {
-		if label := l.all[at]; label.pages > 0 {
+	for at := l.first[n]; at != 0; at = l.at(at).next {
+		if label := l.at(at); label.pages > 0 {
 			for line := range strings.SplitSeq(label.text, "\n") {
 				texts = append(texts, index.LinkText{Text: line, Pages: int(label.pages)})
 			}

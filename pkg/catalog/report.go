@@ -110,7 +110,7 @@ func (s *Snapshot) Broken(id site.ID) ([]Cited, error) {
 // Explain tells what a site's crawls have shown of a URL in any spelling; it gives nil for one that they never met.
 func (s *Snapshot) Explain(id site.ID, u site.URL) (*Explanation, error) {
 	g, err := s.graph(id)
-	if err != nil || len(g.byAddress) == 0 {
+	if err != nil || len(g.nodes) <= 1 {
 		return nil, err
 	}
 	n := g.find(g.address(u))

@@ -20,6 +20,9 @@ func (e *editor) settle(j *judgement) {
 	if len(e.anchorAt) > maxLoaded {
 		e.anchorAt = nil // settling a large site needs the room
 	}
+	if len(e.nodes) > 2*maxLoaded {
+		e.w.note(e.w.index.Drain())
+	}
 	s := e.survey(j)
 	staying := e.judge(j, s)
 	calm := j.complete && len(staying) == 0

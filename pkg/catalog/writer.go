@@ -24,7 +24,7 @@ import (
 
 const (
 	// maxBatch is how many bytes of changes wait in memory.
-	maxBatch = 16 << 20
+	maxBatch = 8 << 20
 	// maxLoaded is how many nodes of other sites stay in memory beside the one being changed.
 	maxLoaded = 100_000
 )

@@ -35,7 +35,7 @@ func (w *Writer) stale(s *segment) bool { return s.id < w.staleBelow }
 // batch has dropped it. So a crash at any point leaves the old index or the new
 // one, and at worst segments that the next OpenWriter clears.
 func (w *Writer) Commit(batch *pebble.Batch) error {
-	for _, step := range []func() error{w.reindexStale, w.drain, w.mergeAll} {
+	for _, step := range []func() error{w.reindexStale, w.Drain, w.mergeAll} {
 		if err := step(); err != nil {
 			return err
 		}

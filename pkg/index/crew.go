@@ -120,8 +120,8 @@ func (w *Writer) analyse(worker *worker, d *draft) error {
 	return context.Cause(w.ctx)
 }
 
-// drain turns every draft into part of a segment.
-func (w *Writer) drain() error {
+// Drain turns every draft into part of a segment, and frees the workers' memory.
+func (w *Writer) Drain() error {
 	if err := w.assignQueued(); err != nil {
 		return err
 	}

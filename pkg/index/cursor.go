@@ -48,6 +48,9 @@ type List struct {
 // Segment holds the list. A posting is stale unless the page's row names that segment.
 func (l *List) Segment() SegmentID { return l.segment.id }
 
+// Same reports whether two lists are the same postings.
+func (l *List) Same(other List) bool { return l.segment == other.segment && l.at == other.at }
+
 // Family is what the list was made from.
 func (l *List) Family() Family { return l.segment.family }
 

@@ -22,10 +22,10 @@ const (
 	maxChunk = 1 << 30
 )
 
-func newEncoder(options ...zstd.EOption) (*zstd.Encoder, error) {
+func newEncoder() (*zstd.Encoder, error) {
 	// Pebble sums every block, so frames need no sums of their own.
-	return zstd.NewWriter(nil, append(options, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
-		zstd.WithEncoderCRC(false), zstd.WithAllLitEntropyCompression(true), zstd.WithWindowSize(2*primerSize))...)
+	return zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
+		zstd.WithEncoderCRC(false), zstd.WithAllLitEntropyCompression(true), zstd.WithWindowSize(2*primerSize))
 }
 
 // deflater compresses chunks of text.
@@ -41,12 +41,12 @@ func (f *deflater) prepare(drafts []*draft) (err error) {
 	for _, d := range drafts {
 		total += len(d.doc.Text.Body)
 	}
-	switch {
-	case total >= primerLeast && (f.primer == nil || f.since >= primerEvery):
-		f.primer, f.since = &primer{sampleOf(drafts, total)}, 0
-		f.encoder, err = newEncoder(zstd.WithEncoderDictRaw(primerID, f.primer.sample))
-	case f.encoder == nil:
+	if f.encoder == nil {
 		f.encoder, err = newEncoder()
+	}
+	if err == nil && total >= primerLeast && (f.primer == nil || f.since >= primerEvery) {
+		f.primer, f.since = &primer{sampleOf(drafts, total)}, 0
+		err = f.encoder.ResetWithOptions(nil, zstd.WithEncoderDictRaw(primerID, f.primer.sample))
 	}
 	f.since += total
 	return err

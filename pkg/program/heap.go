@@ -22,7 +22,6 @@ func KeepMemoryNear(goal int64) {
 
 // pace sets the limit until the next collection, and runs again after that.
 func pace(goal int64) {
-	const headroom = 7 // one part in this many of the live heap, at the least
 	samples := []metrics.Sample{
 		{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"},
 		{Name: "/memory/classes/heap/free:bytes"}, {Name: "/memory/classes/heap/objects:bytes"},
@@ -32,6 +31,15 @@ func pace(goal int64) {
 	for _, heap := range samples[2:] {
 		overhead -= heap.Value.Uint64()
 	}
-	debug.SetMemoryLimit(max(goal, int64(live+live/headroom+overhead)))
+	debug.SetMemoryLimit(limitFor(int64(live+overhead), goal))
 	runtime.AddCleanup(new([32]byte), pace, goal)
+}
+
+// largeMachine leaves room for the program's code within 1 GB.
+const largeMachine = 880 << 20
+
+// limitFor gives a job that has outgrown the goal ever more room, up to largeMachine, and always an eighth more than it needs.
+func limitFor(needed, goal int64) int64 {
+	outgrown := max(needed-goal*7/8, 0)
+	return max(min(goal+3*outgrown, largeMachine), needed+needed/8)
 }

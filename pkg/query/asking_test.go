@@ -96,6 +96,11 @@ func TestNoticesAndCorrections(t *testing.T) {
 	}
 }
 
+func TestCompletionsReachEveryLanguage(t *testing.T) {
+	c := newCatalog(t, entry{path: "en", body: "common ground"}, entry{path: "fi", body: "common talo", language: "fi"})
+	c.expect(Request{Prefix: true}, map[string]string{"comm": "en, fi", "commo": "en, fi", "common": "en, fi"})
+}
+
 func TestCorrectionsPreferWholeWords(t *testing.T) {
 	c := newCatalog(t, entry{path: "x", body: "one PostgreSQL"}, entry{path: "y", body: "two PostgreSQL"}, entry{path: "z", body: "run postgres"})
 	if got := c.ask(Request{Text: "postgrse"}).Corrected; got != "postgres" {

@@ -48,9 +48,9 @@ func (s *search) lists(l lookup) []index.List {
 		forms := len(lists)
 		completions, _ := s.completions(l.term, maxCompletions)
 		for _, c := range completions {
-			if !slices.ContainsFunc(lists[:forms], func(list index.List) bool { return list.Term == c.term }) {
-				lists = c.appendTo(lists, index.Variant)
-			}
+			// A completion may be a form of the word in one language, and only a completion in the others.
+			c.lists = slices.DeleteFunc(c.lists, func(list index.List) bool { return slices.ContainsFunc(lists[:forms], list.Same) })
+			lists = c.appendTo(lists, index.Variant)
 		}
 	case prefixed:
 		completions, all := s.completions(l.term, maxPrefixTerms)

@@ -69,12 +69,15 @@ func (l *lens) shows(row *index.Row) bool {
 	return row.Segments[index.Content] != 0 && !row.Hidden && row.Flags&l.banned == 0 && int(row.Site) < len(l.shown) && l.shown[row.Site]
 }
 
-// names reports whether an entry of a view is about this very site, and not about a domain that happens to hold it.
-func (p place) names(root site.URL) bool {
-	if p.domain {
-		return index.DomainKey(p.url.Hostname()) == index.DomainKey(root.Hostname())
+// names reports whether an entry of a view is about this very private site, and
+// not about a domain that happens to hold it, or a host that has public parts.
+func (p place) names(root site.URL, sites []siteFacts) bool {
+	if !p.domain {
+		return p.url.Under(root)
 	}
-	return p.url.Under(root)
+	onHost := func(u site.URL) bool { return index.DomainKey(p.url.Hostname()) == index.DomainKey(u.Hostname()) }
+	return onHost(root) && root.Path() == "/" &&
+		!slices.ContainsFunc(sites, func(other siteFacts) bool { return other.root != "" && !other.private && onHost(other.root) })
 }
 
 func (s *search) grind(v *View, sites []siteFacts) (*lens, error) {
@@ -97,7 +100,7 @@ func (s *search) grind(v *View, sites []siteFacts) (*lens, error) {
 		if p, err := parsePlace(typed); err == nil {
 			set, names := s.placeSet(p), false
 			for _, id := range private {
-				if p.names(sites[id].root) {
+				if p.names(sites[id].root, sites) {
 					l.shown[id], names = true, true
 				}
 			}

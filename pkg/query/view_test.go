@@ -67,3 +67,23 @@ func TestNothingLeaksFromPagesOutOfSight(t *testing.T) {
 		t.Errorf("the operator cannot see a private page: %v", err)
 	}
 }
+
+func TestAHostNamesOnlyAPrivateSiteThatIsAllOfIt(t *testing.T) {
+	host, err := parsePlace("a.test")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		private, public site.URL
+		named           bool
+	}{
+		{"https://a.test/", "https://b.test/", true},
+		{"https://a.test/staff/", "https://b.test/", false},
+		{"https://a.test:8443/", "https://a.test/", false},
+		{"https://a.test/", "https://a.test/public/", false},
+	} {
+		if got := host.names(c.private, []siteFacts{{root: c.private, private: true}, {root: c.public}}); got != c.named {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}
