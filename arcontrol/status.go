@@ -27,7 +27,7 @@ func status(r *program.Run) (err error) {
 		return program.Usagef("status takes no argument; for one site, run: hostmanage show %s", r.Args().First())
 	}
 	s := operate.Operator{Home: r.Home}.Standing(r.Context.Context)
-	if err := r.Context.Context.Err(); err != nil {
+	if err := r.Err(); err != nil {
 		return err
 	}
 	if r.Bool("json") {

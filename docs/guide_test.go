@@ -102,6 +102,6 @@ func TestReadme(t *testing.T) {
 	}
 	for _, line := range commands {
 		line = strings.Replace(line, "make", "exec make -o build -f '"+filepath.Join(session.Root(), "Makefile")+"'", 1)
-		serves(t, shell(t, dir, strings.ReplaceAll(line, example, exampleSite(t))), "crash")
+		serves(t, shell(t, dir, strings.ReplaceAll(line, example, exampleSite(t))), "log")
 	}
 }

@@ -49,7 +49,7 @@ func TestInstallSoak(t *testing.T) {
 				const nobody = 65534
 				command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 			}
-			serves(t, command, "crash")
+			serves(t, command, "log")
 		})
 	}
 }

@@ -37,7 +37,7 @@ type use struct {
 // gap is a span without terms that keeps phrases from running from one field into the next.
 const (
 	gap      spanID = 0
-	gapWidth        = 8
+	gapWidth uint32 = 8
 )
 
 const (

@@ -81,10 +81,10 @@ func makeMarkWeights() (weights [2][256]uint32) {
 // mention weighs one posting of a word.
 func mention(family index.Family, count uint32, marks index.Marks) tally {
 	count = min(count, maxCount)
-	switch {
-	case family == index.InnerLinks:
+	switch family {
+	case index.InnerLinks:
 		return tally{head: inUnits(innerLinkWeight * math.Sqrt(float64(min(count, 16))))}
-	case family == index.OuterLinks:
+	case index.OuterLinks:
 		return tally{head: inUnits(outerLinkWeight * math.Sqrt(float64(min(count, 16))))}
 	}
 	counts := marks.Counts()

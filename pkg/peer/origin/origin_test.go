@@ -31,7 +31,7 @@ func TestFirstUsersShareOneKeyThatOnlyTheOwnerReads(t *testing.T) {
 		}
 	}
 	seed := keys[0].private().Seed()
-	if shown := fmt.Sprintf("%+v", keys[0]); strings.Contains(shown, strings.Trim(fmt.Sprint(seed), "[]")) {
+	if shown := fmt.Sprintf("%+v", keys[0]); strings.Contains(shown, strings.Trim(fmt.Sprintf("%d", seed), "[]")) {
 		t.Error("printing a key shows it")
 	}
 	if id, err := ParseID(" " + strings.ToUpper(keys[0].ID.String()) + "\r\n"); err != nil || id != keys[0].ID {

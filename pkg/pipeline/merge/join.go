@@ -77,9 +77,10 @@ func (j *joiner) join(ctx context.Context, stamp spool.Stamp) error {
 }
 
 func (j *joiner) apply(ctx context.Context, c peer.Change) error {
-	if c.Line == j.manifest[c.Address] {
+	switch c.Line {
+	case j.manifest[c.Address]:
 		return nil
-	} else if c.Line == (catalog.Line{}) {
+	case catalog.Line{}:
 		delete(j.manifest, c.Address)
 		return nil
 	}
