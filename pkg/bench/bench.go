@@ -60,7 +60,7 @@ func newBench(ctx context.Context, chosen options) (*bench, error) {
 	b.suiteDir = b.work
 	kit, err := b.emptyDir("kit")
 	if err == nil {
-		b.kit, err = peers.NewKit(kit, filepath.Join(session.Root(), "pkg", "bench"))
+		b.kit, err = peers.NewKit(kit)
 	}
 	return b, err
 }

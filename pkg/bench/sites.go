@@ -9,8 +9,8 @@ func sitesRows(b *bench) []row {
 	five := on(func() (*realSites, error) { return b.servePackages("sites", b.sites...) })
 	return []row{
 		{"searchable", "arcontrol, beside wget2 plus Sphinx", five(func(r *realSites) error { return r.compareSearchable("URL to searchable", measure.Better(2)) })},
-		{"retrieve", "the crawl alone, beside wget2 and Colly", five((*realSites).timeRetrieve)},
-		{"index", "parse plus update, beside Sphinx, Bleve and Lucene", five((*realSites).timeIndexing)},
+		{"retrieve", "the crawl alone, beside wget2", five((*realSites).timeRetrieve)},
+		{"index", "parse plus update, beside Sphinx and Lucene", five((*realSites).timeIndexing)},
 		{"recrawl", "the whole pipeline when nothing changed, beside wget2", five((*realSites).timeRecrawl)},
 		{"edits", "parse plus update after 1% of the pages changed, beside all of Sphinx", five((*realSites).timeEdits)},
 		{"ranking", "top 10 in process, beside Lucene and Xapian", five((*realSites).timeRanking)},
@@ -25,12 +25,11 @@ func sitesRows(b *bench) []row {
 
 func (r *realSites) timeRetrieve() error {
 	return r.compare(timed("retrieve"), r.stages(nil, fetching, indexing),
-		against(peers.Wget2, measure.Better(2), r.crawl("wget2", peers.CrawlWget2)),
-		against(peers.Colly, measure.Target{}, r.crawl("colly", r.kit.CrawlColly)))
+		against(peers.Wget2, measure.Better(2), r.crawl("wget2", peers.CrawlWget2)))
 }
 
 func (r *realSites) timeIndexing() error {
-	return r.compareIndexing("parse plus update", measure.Better(2), r.indexer(r.kit.Bleve(), measure.Target{}), r.indexer(r.kit.Lucene(), measure.Target{}))
+	return r.compareIndexing("parse plus update", measure.Better(2), r.indexer(r.kit.Lucene(), measure.Target{}))
 }
 
 // wget2Mirror is the folder that wget2's first crawl leaves.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
@@ -18,11 +19,12 @@ type fuse struct {
 	vfs.FS
 	state context.Context
 	blow  context.CancelCauseFunc
+	wrote atomic.Bool
 }
 
 func newFuse(d Disk) *fuse {
 	state, blow := context.WithCancelCause(context.Background())
-	return &fuse{d, state, blow}
+	return &fuse{FS: d, state: state, blow: blow}
 }
 
 // fault is what blew the fuse, or nil.
@@ -51,6 +53,7 @@ func (f *fuse) open(open func() (vfs.File, error)) (vfs.File, error) {
 }
 
 func (f *fuse) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	f.wrote.Store(true)
 	if strings.HasPrefix(filepath.Base(name), "marker.manifest.") {
 		// Pebble does not make a new manifest's name durable before the marker that points to it.
 		_ = f.change(func() error { return SyncFolder(f.FS, filepath.Dir(name)) })
@@ -64,6 +67,16 @@ func (f *fuse) ReuseForWrite(from, to string, category vfs.DiskWriteCategory) (v
 
 func (f *fuse) OpenDir(name string) (vfs.File, error) {
 	return f.open(func() (vfs.File, error) { return f.FS.OpenDir(name) })
+}
+
+// List fails like a write once pebble has written: it may be compacting by then, and an Open that fails leaves that to panic.
+func (f *fuse) List(dir string) ([]string, error) {
+	names, err := f.FS.List(dir)
+	if err != nil && f.wrote.Load() {
+		f.blow(err)
+		return nil, nil
+	}
+	return names, err
 }
 
 func (f *fuse) Link(from, to string) error {

@@ -102,9 +102,10 @@ func URLWords(target string) string {
 
 func (b *builder) addField(text string, field Field) {
 	limit := b.position + MaxWords/100
-	for start, end := analysis.NextSpan(text, 0); start < end && b.position < limit; start, end = analysis.NextSpan(text, end) {
-		span, width, _ := b.span(text[start:end], b.stemmer)
-		b.emit(span, width, field)
+	for span := range b.spansOf(text, b.stemmer) {
+		if b.emit(span.id, span.width, field); b.position >= limit {
+			break
+		}
 	}
 	b.emit(gap, gapWidth, field)
 }
@@ -138,7 +139,8 @@ func (b *builder) addBody(text *page.Text) sketcher {
 	walk := bodyWalk{builder: b, text: text, sections: text.Sections, marks: text.Marks}
 	field, change, limit := Body, 0, b.position+MaxWords
 	nextCut := chunkSize
-	for start, end := analysis.NextSpan(body, 0); start < end && b.position < limit; start, end = analysis.NextSpan(body, end) {
+	for span := range b.spansOf(body, b.stemmer) {
+		start, end := span.start, span.end
 		if start >= change {
 			field, change = walk.advance(start)
 		}
@@ -152,9 +154,10 @@ func (b *builder) addBody(text *page.Text) sketcher {
 		if before == '\n' && field == Body && !opensSentence(body, start, end) {
 			here = Lead
 		}
-		span, width, hash := b.span(body[start:end], b.stemmer)
-		b.emit(span, width, here)
-		sketch.add(hash)
+		b.emit(span.id, span.width, here)
+		if sketch.add(span.hash); b.position >= limit {
+			break
+		}
 	}
 	walk.advance(math.MaxInt)
 	return sketch

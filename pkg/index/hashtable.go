@@ -6,8 +6,9 @@ import "hash/maphash"
 // 64-bit hash of the pair, so a look-up touches one slot and nothing else. The seed
 // is secret, and two of a segment's strings share a hash about once in a billion segments.
 type hashTable struct {
-	slots []slot
-	used  int
+	slots  []slot
+	used   int
+	warmed uint32 // keeps the compiler from dropping warm's reads
 }
 
 type slot struct {
@@ -26,9 +27,21 @@ func (t *hashTable) reset() {
 	clear(t.slots)
 }
 
-// find gives a pair's slot, which is good until the next call. The caller fills one that was added.
-func (t *hashTable) find(text string, tag byte) (_ *slot, added bool) {
-	hash := max(maphash.String(hashSeed, text)+uint64(tag)*0x9E3779B97F4A7C15, 1)
+func hashOf(text string, tag byte) uint64 {
+	return max(maphash.String(hashSeed, text)+uint64(tag)*0x9E3779B97F4A7C15, 1)
+}
+
+// warm reads the spans' slots, so that the processor waits for all of them at once and not for each in turn.
+func (t *hashTable) warm(spans []hashedSpan) {
+	mask, sum := uint64(len(t.slots)-1), uint32(0)
+	for i := range spans {
+		sum += t.slots[spans[i].hash&mask].id
+	}
+	t.warmed = sum
+}
+
+// find gives a hash's slot, which is good until the next call. The caller fills one that was added.
+func (t *hashTable) find(hash uint64) (_ *slot, added bool) {
 	s := t.probe(hash)
 	if s.hash != 0 {
 		return s, false

@@ -86,9 +86,7 @@ func createHeap(db *pebble.DB, options Options, path string, segment SegmentID) 
 	if err != nil {
 		return nil, err
 	}
-	complete := options.Pebble.Clone()
-	complete.EnsureDefaults()
-	format := complete.MakeWriterOptions(0, db.TableFormat())
+	format := options.Pebble.MakeWriterOptions(0, db.TableFormat())
 	format.Compression, format.FilterPolicy, format.BlockSize = sstable.NoCompression, nil, packSize/2
 	// The kernel writes while the rest is made, which leaves little for the final sync to wait for.
 	file = vfs.NewSyncingFile(file, vfs.SyncingFileOptions{BytesPerSync: 1 << 20})

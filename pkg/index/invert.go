@@ -1,8 +1,6 @@
 package index
 
 import (
-	"bytes"
-	"cmp"
 	"encoding/binary"
 	"slices"
 
@@ -16,14 +14,14 @@ type inverter struct {
 	occurrences []uint32 // position in the segment << fieldBits | field
 	starts      []uint32 // of each page, as a position in the segment; then the segment's end
 	pageAt      []uint32 // the page that holds every coarseStep-th position
-	entries     []sortedEntry
+	entries     []unsortedEntry
+	order       []uint64 // an entry's first bytes, above its number
 	bytes       []byte
 }
 
 const coarseStep = 32
 
-type sortedEntry struct {
-	head       uint64 // the first bytes, which settle most comparisons
+type unsortedEntry struct {
 	start, end uint32 // in bytes
 	term       uint32 // or noTerm, for a stem
 }
@@ -34,7 +32,8 @@ const noTerm = ^uint32(0)
 func (v *inverter) write(w *segmentWriter, b *builder, pages []builtPage) {
 	v.scatter(b, pages)
 	v.sortEntries(w.segment, b)
-	for _, e := range v.entries {
+	for _, place := range v.order {
+		e := v.entries[place&entryMask]
 		entry := v.bytes[e.start:e.end]
 		if e.term == noTerm {
 			w.dictionary.add(entry, 0, 0)
@@ -81,11 +80,9 @@ func (v *inverter) scatter(b *builder, pages []builtPage) {
 }
 
 func (v *inverter) sortEntries(s *segment, b *builder) {
-	v.entries, v.bytes = make([]sortedEntry, 0, b.termCount()*5/4), make([]byte, 0, len(b.terms)*3/2)
+	v.entries, v.bytes = make([]unsortedEntry, 0, b.termCount()*5/4), make([]byte, 0, len(b.terms)*3/2)
 	closeEntry := func(start int, term uint32) {
-		var head [8]byte
-		copy(head[:], v.bytes[start:])
-		v.entries = append(v.entries, sortedEntry{binary.BigEndian.Uint64(head[:]), uint32(start), uint32(len(v.bytes)), term})
+		v.entries = append(v.entries, unsortedEntry{uint32(start), uint32(len(v.bytes)), term})
 	}
 	for id := range uint32(b.termCount()) {
 		if v.ends[id] == v.ends[id+1] {
@@ -104,12 +101,39 @@ func (v *inverter) sortEntries(s *segment, b *builder) {
 			}
 		}
 	}
-	slices.SortFunc(v.entries, func(x, y sortedEntry) int {
-		if x.head != y.head {
-			return cmp.Compare(x.head, y.head)
+	v.order = make([]uint64, len(v.entries))
+	for i := range v.order {
+		v.order[i] = uint64(i)
+	}
+	v.sortFrom(v.order, 0)
+}
+
+const (
+	headBytes = 5
+	entryBits = 64 - 8*headBytes // room for the entries of a full builder and the largest page
+	entryMask = 1<<entryBits - 1
+)
+
+// sortFrom sorts entries that agree in their first depth bytes. Sorting plain numbers, a few bytes at a time, beats comparing strings.
+func (v *inverter) sortFrom(order []uint64, depth uint32) {
+	longer := false
+	for i, place := range order {
+		var head [8]byte
+		e := v.entries[place&entryMask]
+		longer = copy(head[:headBytes], v.bytes[min(e.start+depth, e.end):e.end]) > 0 || longer
+		order[i] = binary.BigEndian.Uint64(head[:]) | place&entryMask
+	}
+	slices.Sort(order)
+	for longer && len(order) > 0 {
+		n := 1
+		for n < len(order) && order[n]>>entryBits == order[0]>>entryBits {
+			n++
 		}
-		return bytes.Compare(v.bytes[x.start:x.end], v.bytes[y.start:y.end])
-	})
+		if n > 1 {
+			v.sortFrom(order[:n], depth+headBytes)
+		}
+		order = order[n:]
+	}
 }
 
 func (v *inverter) writeList(w *segmentWriter, occurrences []uint32, pages []builtPage, positional, part bool) {

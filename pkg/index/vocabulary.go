@@ -1,6 +1,7 @@
 package index
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -70,19 +71,46 @@ func (v *vocabulary) usesOf(span spanID) []use {
 	return v.uses[v.facts[span].firstUse:v.facts[span+1].firstUse]
 }
 
-// span gives the id of a span of text, the positions that it takes, and a hash that is the same in every language and run.
-func (v *vocabulary) span(text string, stemmer analysis.Stemmer) (id spanID, width, hash uint32) {
-	s, added := v.spans.find(text, byte(stemmer))
-	if added {
-		s.id = uint32(v.spanCount())
-		s.note = uint32(xxh3.HashString(text))<<widthBits | v.learn(text, stemmer)
-	}
-	return spanID(s.id), s.note & (1<<widthBits - 1), s.note >> widthBits
+type hashedSpan struct {
+	start, end int
+	hash       uint64
 }
 
-func (v *vocabulary) learn(text string, stemmer analysis.Stemmer) uint32 {
+// knownSpan is a span of a text, with the positions that it takes and a hash that is the same in every language and run.
+type knownSpan struct {
+	start, end  int
+	id          spanID
+	width, hash uint32
+}
+
+// spansOf gives a text's spans, and learns the new ones.
+func (v *vocabulary) spansOf(text string, stemmer analysis.Stemmer) iter.Seq[knownSpan] {
+	return func(yield func(knownSpan) bool) {
+		var ahead [32]hashedSpan
+		for start, end := analysis.NextSpan(text, 0); start < end; {
+			n := 0
+			for ; n < len(ahead) && start < end; start, end = analysis.NextSpan(text, end) {
+				ahead[n] = hashedSpan{start, end, hashOf(text[start:end], byte(stemmer))}
+				n++
+			}
+			v.spans.warm(ahead[:n])
+			for _, span := range ahead[:n] {
+				s, added := v.spans.find(span.hash)
+				if added {
+					v.learn(s, text[span.start:span.end], stemmer)
+				}
+				if !yield(knownSpan{span.start, span.end, spanID(s.id), s.note & (1<<widthBits - 1), s.note >> widthBits}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (v *vocabulary) learn(span *slot, text string, stemmer analysis.Stemmer) {
 	var width int
 	v.tokens, width = analysis.Split(v.tokens[:0], text)
+	span.id, span.note = uint32(v.spanCount()), uint32(xxh3.HashString(text))<<widthBits|uint32(width)
 	for i, token := range v.tokens {
 		term, kind := token.Term(text), byte(analysis.NoStemmer)
 		if term == "" || term[0] < firstWordByte {
@@ -95,7 +123,7 @@ func (v *vocabulary) learn(text string, stemmer analysis.Stemmer) uint32 {
 		} else if stemmer.Applies(term) {
 			kind = byte(stemmer)
 		}
-		s, added := v.termIDs.find(term, kind)
+		s, added := v.termIDs.find(hashOf(term, kind))
 		if added {
 			if s.id = stopped; !v.stoplist.Has(term) {
 				s.id = v.addTerm(term, kind)
@@ -106,7 +134,6 @@ func (v *vocabulary) learn(text string, stemmer analysis.Stemmer) uint32 {
 		}
 	}
 	v.closeSpan(width)
-	return uint32(width)
 }
 
 func (v *vocabulary) closeSpan(width int) {
@@ -117,7 +144,7 @@ func (v *vocabulary) closeSpan(width int) {
 // key gives the id of a span that takes no position and has the key as its only term.
 func (v *vocabulary) key(key Key) spanID {
 	term, kind := strings.ReplaceAll(string(key), "\x00", ""), byte(analysis.NoStemmer)
-	s, added := v.termIDs.find(term, kind)
+	s, added := v.termIDs.find(hashOf(term, kind))
 	if added {
 		s.id, s.note = v.addTerm(term, kind), uint32(v.spanCount())
 		v.uses = append(v.uses, use{term: s.id})
@@ -128,9 +155,8 @@ func (v *vocabulary) key(key Key) spanID {
 
 // name is what the stoplist's Name gives, from remembered spans.
 func (v *vocabulary) name(text string, stemmer analysis.Stemmer) (name analysis.Name) {
-	for start, end := analysis.NextSpan(text, 0); start < end; start, end = analysis.NextSpan(text, end) {
-		span, _, _ := v.span(text[start:end], stemmer)
-		for _, u := range v.usesOf(span) {
+	for span := range v.spansOf(text, stemmer) {
+		for _, u := range v.usesOf(span.id) {
 			if u.named {
 				term, _ := v.term(u.term)
 				name = name.Add(string(term))

@@ -65,6 +65,8 @@ type draft struct {
 // OpenWriter opens the index in db, or starts one, and clears segments that no batch listed.
 // Its work stops when ctx ends.
 func OpenWriter(ctx context.Context, db *pebble.DB, options Options) (*Writer, error) {
+	options.Pebble = options.Pebble.Clone()
+	options.Pebble.EnsureDefaults()
 	w := &Writer{db: db, options: options, drafts: map[draftKey]*draft{}}
 	if err := w.load(db, writerCache); err != nil {
 		return nil, err

@@ -12,6 +12,9 @@ import (
 // -rapid.seed and -rapid.checks choose others.
 func Property(t *testing.T, checks int, property func(*rapid.T)) {
 	t.Helper()
+	if racing {
+		checks = (checks + 1) / 2 // each takes several times as long
+	}
 	for name, value := range map[string]int{"rapid.seed": 1, "rapid.checks": checks, "rapid.nofailfile": 1} {
 		if option := flag.Lookup(name); option.Value.String() == option.DefValue {
 			_ = option.Value.Set(strconv.Itoa(value))

@@ -44,8 +44,3 @@ func Wget2Pages(dir, root string) ([]string, error) {
 	}
 	return corpus.Files(filepath.Join(dir, site.Hostname()), ".html")
 }
-
-// CrawlColly is a Crawler that leaves a file for each site.
-func (k Kit) CrawlColly(ctx context.Context, dir string, urls []string) (measure.Sample, error) {
-	return counted(ctx, measure.Command{Args: append([]string{k.driver("colly"), notPages}, urls...), Dir: dir}, ownCount)
-}

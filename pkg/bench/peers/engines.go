@@ -92,9 +92,6 @@ func compileLucene(ctx context.Context, k Kit) (string, error) {
 	return measure.Program(append(k.java(), "version")...).Output(ctx)
 }
 
-// Lucene has jsoup's text, the English analyzer, positions, stored text, and BM25 over title and body.
-func (k Kit) Lucene() Engine { return k.ownIndexer(Lucene, k.java()...) }
-
 // IndexLuceneText indexes lines of a title, a tab and a body, and stores no text.
 func (k Kit) IndexLuceneText(ctx context.Context, index string, pages io.Reader) (measure.Sample, error) {
 	command := k.Lucene().ask(nil, "text", index)
@@ -102,11 +99,9 @@ func (k Kit) IndexLuceneText(ctx context.Context, index string, pages io.Reader)
 	return counted(ctx, command, ownCount)
 }
 
-// Bleve has one field with the English analyzer, positions and stored text. It only indexes.
-func (k Kit) Bleve() Engine { return k.ownIndexer(Bleve, k.driver("bleve")) }
-
-func (Kit) ownIndexer(peer *Peer, driver ...string) Engine {
-	engine := Engine{Peer: peer, driver: driver}
+// Lucene has jsoup's text, the English analyzer, positions, stored text, and BM25 over title and body.
+func (k Kit) Lucene() Engine {
+	engine := Engine{Peer: Lucene, driver: k.java()}
 	engine.Index = func(ctx context.Context, index, pages string) (measure.Sample, error) {
 		return counted(ctx, engine.ask(nil, "index", index, pages), ownCount)
 	}

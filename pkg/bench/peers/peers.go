@@ -25,29 +25,24 @@ type Peer struct {
 	probe func(context.Context, Kit) (string, error)
 }
 
-// The peers. Those from Debian and npm must be installed; those in Go are built when first needed.
+// The peers, which must be installed.
 var (
 	Wget2     = &Peer{"wget2", "apt-get install wget2", prints("wget2", "--version")}
-	Colly     = &Peer{"Colly", "go -C pkg/bench mod download", builds("colly", "github.com/gocolly/colly/v2")}
 	Sphinx    = &Peer{"Sphinx", "apt-get install sphinxsearch", prints("sh", "-c", "indexer | grep Sphinx")}
-	Bleve     = &Peer{"Bleve", "go -C pkg/bench mod download", builds("bleve", "github.com/blevesearch/bleve/v2")}
 	Lucene    = &Peer{"Lucene", "apt-get install default-jdk-headless liblucene8-java libjsoup-java", compileLucene}
 	Xapian    = &Peer{"Xapian", "apt-get install xapian-omega python3-xapian", prints("sh", "-c", "omindex --version && "+python+" -c 'import xapian'")}
 	Pagefind  = &Peer{"Pagefind", "npm install --global pagefind", prints("pagefind", "--version")}
 	Pdftotext = &Peer{"pdftotext", "apt-get install poppler-utils", prints("sh", "-c", "pdftotext -v 2>&1")}
 	Rsync     = &Peer{"rsync", "apt-get install rsync", prints("rsync", "--version")}
 
-	All = []*Peer{Wget2, Colly, Sphinx, Bleve, Lucene, Xapian, Pagefind, Pdftotext, Rsync}
+	All = []*Peer{Wget2, Sphinx, Lucene, Xapian, Pagefind, Pdftotext, Rsync}
 )
 
 // Kit is the folder that holds the peers' drivers, ready to run.
-type Kit struct {
-	dir    string
-	module string // the folder of this Go module
-}
+type Kit struct{ dir string }
 
 // NewKit lays the drivers out in an empty folder.
-func NewKit(dir, module string) (Kit, error) { return Kit{dir, module}, os.CopyFS(dir, drivers) }
+func NewKit(dir string) (Kit, error) { return Kit{dir}, os.CopyFS(dir, drivers) }
 
 func (k Kit) driver(name string) string { return filepath.Join(k.dir, "drivers", name) }
 
@@ -61,13 +56,6 @@ func (k Kit) Prepare(ctx context.Context, peer *Peer) (string, error) {
 
 func prints(args ...string) func(context.Context, Kit) (string, error) {
 	return func(ctx context.Context, _ Kit) (string, error) { return measure.Program(args...).Output(ctx) }
-}
-
-func builds(name, module string) func(context.Context, Kit) (string, error) {
-	return func(ctx context.Context, k Kit) (string, error) {
-		const script = `CGO_ENABLED=0 go build -o "$1" "./peers/$2" && go list -m "$3"`
-		return measure.Command{Args: []string{"sh", "-c", script, "sh", k.driver(name), name, module}, Dir: k.module, Online: true}.Output(ctx)
-	}
 }
 
 // counted runs a command that reports how many pages it did, as the pattern's first group.
