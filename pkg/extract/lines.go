@@ -154,7 +154,9 @@ func (w *walker) visible(text []byte) {
 	}
 	w.id = nil
 	state := w.top().state
-	if state&inPageLink != 0 || state&(inLink|inHeading) == inLink {
+	// A heading often links to itself; a term without an anchor that links within the page is an entry of its contents.
+	entry := w.heading.level == page.TermLevel && w.heading.anchor == nil
+	if state&inPageLink != 0 || state&inLink != 0 && (state&inHeading == 0 || entry) {
 		w.total.linked += int32(end) - before
 	}
 	kind := page.EmphasisMark
