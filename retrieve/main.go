@@ -36,6 +36,7 @@ func run(r *program.Run) error {
 	if err != nil {
 		return err
 	}
+	program.KeepMemoryNear(program.SmallMachine / 2)
 	files, err := r.OpenSpool()
 	if err != nil {
 		return err

@@ -54,9 +54,6 @@ func (l *List) Same(other List) bool { return l.segment == other.segment && l.at
 // Family is what the list was made from.
 func (l *List) Family() Family { return l.segment.family }
 
-// Fresh reports that no posting is stale.
-func (l *List) Fresh() bool { return l.segment.live == l.segment.pages }
-
 // Cursor reads a List a block at a time, in any order. The zero value is ready for Reset.
 // After damage it finds nothing more, and has an Err.
 type Cursor struct {

@@ -9,7 +9,7 @@ import (
 )
 
 // A dictionary is a segment's entries (terms.go) in order, in leaves of about
-// 16 KB. Its root lists each leaf's first entry and address. Root and leaves are
+// 16 KB, or 4 in a large segment. Its root lists each leaf's first entry and address. Root and leaves are
 // records that start with their length. A leaf is:
 //
 //	the number of runs, and each run's offset from the first, in 2 bytes each, little-endian
@@ -48,7 +48,7 @@ func (w *dictionaryWriter) add(entry []byte, pages int, at address) {
 		w.runs, w.lastAddress = codec.AppendUint(w.runs, at-w.lastAddress), at
 	}
 	w.last, w.entries = append(w.last[:0], entry...), w.entries+1
-	if len(w.runs) >= leafSize {
+	if len(w.runs) >= leafSize || w.heap.fine && len(w.runs) >= finePack {
 		w.closeLeaf()
 	}
 }

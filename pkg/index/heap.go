@@ -39,6 +39,8 @@ const (
 	compressedPack = 1
 	packBits       = 14
 	packSize       = 1 << packBits
+	// The lists of a segment with over fineAbove bytes of text outgrow any cache, so each should be cheap to fetch.
+	fineAbove, finePack = 64 << 20, 4 << 10
 )
 
 type address uint64
@@ -74,6 +76,7 @@ type heapWriter struct {
 	size        int // of the closed packs
 	pack, frame []byte
 	encoder     *zstd.Encoder
+	fine        bool // packs are small and not compressed
 	err         error
 }
 
@@ -87,7 +90,7 @@ func createHeap(db *pebble.DB, options Options, path string, segment SegmentID) 
 		return nil, err
 	}
 	format := options.Pebble.MakeWriterOptions(0, db.TableFormat())
-	format.Compression, format.FilterPolicy, format.BlockSize = sstable.NoCompression, nil, packSize/2
+	format.Compression, format.FilterPolicy, format.BlockSize = sstable.NoCompression, nil, finePack
 	// The kernel writes while the rest is made, which leaves little for the final sync to wait for.
 	file = vfs.NewSyncingFile(file, vfs.SyncingFileOptions{BytesPerSync: 1 << 20})
 	return &heapWriter{table: sstable.NewWriter(objstorageprovider.NewFileWritable(file), format), segment: segment, encoder: encoder}, nil
@@ -95,7 +98,7 @@ func createHeap(db *pebble.DB, options Options, path string, segment SegmentID) 
 
 func (h *heapWriter) add(record []byte) address {
 	at := address(h.packs)<<packBits | address(len(h.pack))
-	if h.pack = append(h.pack, record...); len(h.pack) >= packSize {
+	if h.pack = append(h.pack, record...); len(h.pack) >= packSize || h.fine && len(h.pack) >= finePack {
 		h.closePack()
 	}
 	return at
@@ -114,9 +117,22 @@ func (h *heapWriter) closePack() {
 	}
 	h.pack = append(h.pack, make([]byte, padding)...)
 	value := h.pack
-	if h.frame = append(h.encoder.EncodeAll(h.pack, h.frame[:0]), compressedPack); len(h.frame) < len(value)-len(value)/50 {
-		value = h.frame
+	if !h.fine {
+		if h.frame = append(h.encoder.EncodeAll(h.pack, h.frame[:0]), compressedPack); len(h.frame) < len(value)-len(value)/50 {
+			value = h.frame
+		}
 	}
+	h.put(value)
+}
+
+// addValue takes over a whole pack as another segment stores it.
+func (h *heapWriter) addValue(value []byte) address {
+	h.closePack()
+	defer h.put(value)
+	return h.add(nil)
+}
+
+func (h *heapWriter) put(value []byte) {
 	if h.err == nil {
 		h.err = h.table.Set(numberedKey(segmentsKey, uint32(h.segment), h.packs), value)
 	}
@@ -160,6 +176,10 @@ func (c *packCache) admit(slot *atomic.Pointer[cachedPack], data []byte) {
 	}
 }
 
+func (s *segment) packKey(at address) []byte {
+	return numberedKey(segmentsKey, uint32(s.id), uint32(at>>packBits))
+}
+
 // record gives the bytes from an address to the end of its pack.
 func (s *segment) record(at address) ([]byte, error) {
 	number, offset := at>>packBits, int(at%packSize)
@@ -173,7 +193,7 @@ func (s *segment) record(at address) ([]byte, error) {
 		}
 	} else {
 		var err error
-		if data, err = get(s.cache.db, numberedKey(segmentsKey, uint32(s.id), uint32(number)), openPack); err != nil {
+		if data, err = get(s.cache.db, s.packKey(at), openPack); err != nil {
 			return nil, err
 		}
 		s.cache.admit(&s.slots[number], data)

@@ -32,6 +32,8 @@ type segment struct {
 	cache  *packCache
 	slots  []atomic.Pointer[cachedPack]
 	leaves atomic.Pointer[[]leafEntry] // the dictionary's root, once read
+	// current has, for a Reader's windows that were asked about, the pages whose rows still name it.
+	current []atomic.Pointer[PageSet]
 }
 
 func (s *segment) attach(cache *packCache) {

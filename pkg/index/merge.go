@@ -95,7 +95,7 @@ type source struct {
 	cursor  Cursor
 	index   int // in the cursor's block
 	stale   map[PageID]bool
-	primers map[address]*primer
+	primers map[address]address // as storedAt names them, here and in the new segment
 }
 
 // merge streams the live pages of some segments into a new one. Text is copied as it is compressed.
@@ -108,7 +108,7 @@ func (w *Writer) merge(group []*segment) error {
 	merged, err := w.writeSegment(group[0].family, func(out *segmentWriter) error {
 		sources := make([]*source, len(group))
 		for i, s := range group {
-			sources[i] = &source{stale: map[PageID]bool{}, primers: map[address]*primer{0: nil}}
+			sources[i] = &source{stale: map[PageID]bool{}, primers: map[address]address{0: 0}}
 			sources[i].more = sources[i].seek(s, nil)
 			out.segment.stemmers |= s.stemmers
 			err := s.eachPage(func(id PageID) error {
@@ -180,14 +180,18 @@ func (w *Writer) addressIn(s *segment, id PageID) (at address, live bool, err er
 
 func (s *source) copyStored(out *segmentWriter, at address) (address, error) {
 	record, primerAt, err := s.segment.storedAt(at)
-	p, known := s.primers[primerAt]
+	moved, known := s.primers[primerAt]
 	if !known && err == nil {
-		p = &primer{}
-		p.sample, err = s.segment.sample(primerAt)
-		s.primers[primerAt] = p
-		defer func() { p.sample = nil }() // once written, it is only a name for its new address
+		// A primer has a pack to itself, which need not be inflated and compressed again.
+		var value []byte
+		value, err = get(s.segment.cache.db, s.segment.packKey(primerAt-1), bytes.Clone)
+		if err == nil && value == nil {
+			err = damaged("segment %d lacks a primer", s.segment.id)
+		}
+		moved = out.heap.addValue(value) + 1
+		s.primers[primerAt] = moved
 	}
-	return out.addStored(record, p), err
+	return out.addPrimed(record, moved), err
 }
 
 func (w *Writer) mergeEntries(out *segmentWriter, sources []*source) error {

@@ -72,7 +72,7 @@ func (w *segmentWriter) closeList(entry []byte) {
 // closeText ends the stored records.
 func (w *segmentWriter) closeText() {
 	w.heap.closePack()
-	w.segment.sizes.text = w.heap.size
+	w.segment.sizes.text, w.heap.fine = w.heap.size, w.heap.size > fineAbove
 }
 
 func (w *segmentWriter) close() error {

@@ -98,7 +98,12 @@ func (w *segmentWriter) addStored(record []byte, p *primer) address {
 		at = w.heap.addApart(w.record) + 1
 		w.primers[p] = at
 	}
-	w.record = codec.AppendString(codec.AppendUint(w.record[:0], at), record)
+	return w.addPrimed(record, at)
+}
+
+// addPrimed adds a page's record, given its primer's address plus 1, or 0 for none.
+func (w *segmentWriter) addPrimed(record []byte, primer address) address {
+	w.record = codec.AppendString(codec.AppendUint(w.record[:0], primer), record)
 	w.segment.pages++
 	return w.heap.add(w.record)
 }

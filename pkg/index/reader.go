@@ -33,6 +33,9 @@ func OpenReader(db *pebble.DB) (*Reader, error) {
 	}
 	r.stopWords = analysis.NewStoplist(r.stoplist)
 	for _, s := range r.segments {
+		if s.live < s.pages {
+			s.current = make([]atomic.Pointer[PageSet], r.Windows())
+		}
 		if r.stemmers |= s.stemmers; s.family == Content {
 			r.pages += s.live
 		}
@@ -60,6 +63,33 @@ func (r *Reader) Rows(window int) (*[Window]Row, error) {
 		return nil, err
 	}
 	return (*[Window]Row)(rows), nil
+}
+
+// PageSet has a bit for each page of a window.
+type PageSet = [Window / 64]uint64
+
+// Current gives the pages of a window whose postings in a list are not stale, or nil if none of the list's is.
+// In a large index a look at each posting's row would wait for memory.
+func (r *Reader) Current(list *List, window int) (*PageSet, error) {
+	s := list.segment
+	if window >= len(s.current) {
+		return nil, nil
+	}
+	if known := s.current[window].Load(); known != nil {
+		return known, nil
+	}
+	rows, err := r.Rows(window)
+	if err != nil {
+		return nil, err
+	}
+	pages := new(PageSet)
+	for i := range rows {
+		if rows[i].Segments[s.family] == s.id {
+			pages[i/64] |= 1 << (i % 64)
+		}
+	}
+	s.current[window].Store(pages)
+	return pages, nil
 }
 
 // Row gives a page's row, which must not be changed.

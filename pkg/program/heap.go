@@ -36,7 +36,7 @@ func pace(goal int64) {
 }
 
 // largeMachine leaves room for the program's code within 1 GB.
-const largeMachine = 880 << 20
+const largeMachine = 820 << 20
 
 // limitFor gives a job that has outgrown the goal ever more room, up to largeMachine, and always an eighth more than it needs.
 func limitFor(needed, goal int64) int64 {

@@ -7,7 +7,7 @@ import (
 )
 
 // bitmap is a set of the pages of one window.
-type bitmap [index.Window / 64]uint64
+type bitmap index.PageSet
 
 var everything = func() (b bitmap) {
 	for i := range b {

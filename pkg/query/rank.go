@@ -84,6 +84,9 @@ func (s *search) settle(p *plan, c *candidate) {
 func (s *search) best(p *plan, k int, count *census) []merit {
 	top, floor := make([]merit, 0, k+1), merit{score: -1} // floor is the k-th
 	for range s.windows {
+		if len(p.stages) > 0 && p.stages[0].next >= s.base+index.Window {
+			continue
+		}
 		weakest := floor.score
 		if count != nil && !count.full() {
 			weakest = -1

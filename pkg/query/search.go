@@ -80,6 +80,7 @@ func (s *search) failed() bool {
 // rewind readies all words for a pass from the first window, or for any one window.
 func (s *search) rewind() {
 	for _, w := range s.words[:s.wordsUsed] {
+		w.next = 0
 		for i := range w.sources {
 			w.sources[i].next = 0
 		}

@@ -1,5 +1,7 @@
 package query
 
+import "webindex/pkg/index"
+
 // stage is a word that every match has. After reading it, sift gives up on the pages that can no longer rank.
 type stage struct {
 	*word
@@ -96,15 +98,29 @@ func (s *search) startSums(p *plan, pages *bitmap) {
 
 // narrow adds a word's score to the sums of pages that all have it, and drops and counts those that fall short of floor even with rest.
 func (s *search) narrow(pages *bitmap, w *word, rest, floor float64) (dropped int) {
+	scattered := s.scattered(pages)
 	for i := range pages.all {
-		row := s.row(i)
-		s.sums[i] += w.weight * w.tallies[i].strength(row.Length, dilution(row.Length, s.perMeanLength))
-		if (s.sums[i]+rest)*prestige(row.Importance) < floor {
+		strength, factor := 0.0, 1+importanceWeight
+		if scattered {
+			strength = w.tallies[i].mostStrength()
+		} else {
+			row := s.row(i)
+			strength, factor = w.tallies[i].strength(row.Length, dilution(row.Length, s.perMeanLength)), prestige(row.Importance)
+		}
+		if s.sums[i] += w.weight * strength; (s.sums[i]+rest)*factor < floor {
 			pages.unset(i)
 			dropped++
 		}
 	}
 	return dropped
+}
+
+// cachedWindows is how many windows' rows a processor's cache holds.
+var cachedWindows = 32
+
+// scattered reports whether reading the pages' rows would cost more than their tighter bounds save.
+func (s *search) scattered(pages *bitmap) bool {
+	return s.reader.Windows() > cachedWindows && pages.count() < index.Window/8
 }
 
 // siftChoices is MaxScore: the choices that cannot lift a page to floor by themselves

@@ -134,6 +134,9 @@ func (t tally) strength(length uint32, dilution float64) float64 {
 	return strength
 }
 
+// mostStrength is the strength on the page that would make most of the tally.
+func (t tally) mostStrength() float64 { return t.strength(math.MaxUint32, dilution(0, 0)) }
+
 // prestige is the factor for a page's importance.
 func prestige(importance float32) float64 {
 	return 1 + importanceWeight*float64(importance/(importance+1))

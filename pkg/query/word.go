@@ -23,6 +23,7 @@ type word struct {
 	pages   int         // postings in all
 	weight  float64     // its rarity: the most that it adds to a score
 	label   string
+	next    index.PageID // the least of its sources'
 
 	found   bitmap
 	ready   bool                     // found is already made, for a mask that holds any that it will be loaded for
@@ -108,6 +109,10 @@ func (s *search) load(w *word, mask *bitmap) {
 	}
 	w.found = bitmap{}
 	end := s.base + index.Window
+	if w.next >= end {
+		return
+	}
+	w.next = index.End
 	for i := range w.sources {
 		from := &w.sources[i]
 		for from.next < end {
@@ -123,19 +128,28 @@ func (s *search) load(w *word, mask *bitmap) {
 			}
 			from.next = s.gather(w, from, 1<<(i%32), at, mask)
 		}
+		w.next = min(w.next, from.next)
 	}
 }
 
 // gather takes in the current block from an index on, and gives the first id that it has not dealt with.
 func (s *search) gather(w *word, from *source, bit sourceSet, at int, mask *bitmap) (next index.PageID) {
-	ids, family, fresh := from.IDs, from.Family(), from.Fresh()
+	ids, family := from.IDs, from.Family()
+	if ids[at]-s.base >= index.Window {
+		return ids[at]
+	}
+	current, err := s.reader.Current(&from.List, int(s.base/index.Window))
+	if err != nil {
+		s.note(err)
+		return index.End
+	}
 	for ; at < len(ids); at++ {
 		offset := ids[at] - s.base
 		if offset >= index.Window {
 			return ids[at]
 		}
 		i := int(offset)
-		if !mask.has(i) || !fresh && s.row(i).Segments[family] != from.Segment() {
+		if !mask.has(i) || current != nil && !(*bitmap)(current).has(i) {
 			continue
 		}
 		if w.kind == keyWord {
