@@ -2,4 +2,5 @@
 
 package session
 
-const racing = false
+// Racing is whether the race detector is on.
+const Racing = false

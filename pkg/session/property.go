@@ -12,7 +12,7 @@ import (
 // -rapid.seed and -rapid.checks choose others.
 func Property(t *testing.T, checks int, property func(*rapid.T)) {
 	t.Helper()
-	if racing {
+	if Racing {
 		checks = (checks + 1) / 2 // each takes several times as long
 	}
 	for name, value := range map[string]int{"rapid.seed": 1, "rapid.checks": checks, "rapid.nofailfile": 1} {

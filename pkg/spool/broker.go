@@ -39,6 +39,7 @@ type Broker struct {
 	queues   map[Kind]jetstream.Consumer
 	lockTime time.Duration // as the broker has it, which the first process to come chose
 	jobs     sync.Map      // the *brokerLock of each job that this process has claimed, by its Stamp
+	looked   sync.Map      // when the files of each Kind were last searched for overlooked ones
 }
 
 const (

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -42,6 +43,9 @@ func (b *Broker) claim(ctx context.Context, name Name, delivery jetstream.Msg) (
 
 // Next implements Spool.
 func (b *Broker) Next(ctx context.Context, kind Kind) (Name, Claim, error) {
+	if name, claim := b.overlooked(ctx, kind); claim != nil {
+		return name, claim, nil
+	}
 	delivery, err := b.queues[kind].Next(jetstream.FetchMaxWait(time.Second))
 	if errors.Is(err, nats.ErrTimeout) {
 		return Name{}, nil, ErrGone
@@ -49,8 +53,7 @@ func (b *Broker) Next(ctx context.Context, kind Kind) (Name, Claim, error) {
 		return Name{}, nil, fmt.Errorf("%w at %s (%s)", ErrUnreachable, b.servers, err.Error())
 	}
 	name, _ := nameOfSubject(delivery.Subject(), kind)
-	// A job that this process holds, even by a lapsed claim, is for another process to resume.
-	if _, ours := b.jobs.Load(name.Stamp); ours && kind == Job {
+	if b.holds(name) {
 		_ = delivery.NakWithDelay(b.lockTime / 10)
 		return name, nil, ErrGone
 	}
@@ -64,6 +67,33 @@ func (b *Broker) Next(ctx context.Context, kind Kind) (Name, Claim, error) {
 		_ = delivery.Nak()
 	}
 	return name, claim, err
+}
+
+// overlooked now and then claims a waiting file without being offered it. The locks
+// decide who works, so a delivery that an election has lost costs only time.
+func (b *Broker) overlooked(ctx context.Context, kind Kind) (Name, Claim) {
+	const leaseTimes, mostTried = 3, 16
+	last, _ := b.looked.LoadOrStore(kind, time.Now())
+	if time.Since(last.(time.Time)) < leaseTimes*b.lockTime {
+		return Name{}, nil
+	}
+	b.looked.Store(kind, time.Now())
+	names, _ := b.List(ctx, kind) // a broker that is out of reach shows in the call that follows
+	rand.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
+	for _, name := range names[:min(len(names), mostTried)] {
+		if !b.holds(name) {
+			if claim, err := b.Claim(ctx, name); err == nil {
+				return name, claim
+			}
+		}
+	}
+	return Name{}, nil
+}
+
+// holds reports whether this process has a job, even by a lapsed claim; it is then for another to resume.
+func (b *Broker) holds(name Name) bool {
+	_, ours := b.jobs.Load(name.Stamp)
+	return ours && name.Kind == Job
 }
 
 // end withdraws the file before its companion: a companion alone is harmless, and Sweep clears it.

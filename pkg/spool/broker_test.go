@@ -75,3 +75,18 @@ func TestBrokerKeepsNothingOfConsumedFiles(t *testing.T) {
 	}
 	wantText(t, b, dump2, "kept")
 }
+
+func TestAFileThatIsNeverDeliveredAgainIsFound(t *testing.T) {
+	t.Parallel()
+	s := open(t, testHome(t, startCluster(t, 1, "").URL))
+	publish(t, s, dump1, "text")
+	for taken := 0; taken < 2; {
+		switch name, claim, err := s.Next(t.Context(), Dump); {
+		case err == nil && name == dump1:
+			claim.Postpone(time.Hour)
+			taken++
+		case !errors.Is(err, ErrGone):
+			t.Fatalf("got %v, %v", name, err)
+		}
+	}
+}

@@ -14,6 +14,7 @@ import (
 
 	"webindex/pkg/extract"
 	"webindex/pkg/page"
+	"webindex/pkg/session"
 )
 
 // file numbers the objects from 1; the first is the catalog.
@@ -58,6 +59,9 @@ func endless() []byte {
 }
 
 func TestEngine(t *testing.T) {
+	if session.Racing {
+		t.Skip("compiling the engine takes a minute under the race detector; .ci/run runs this without")
+	}
 	cache := t.TempDir()
 	engine := New(cache)
 	defer func() { _ = engine.Close() }()

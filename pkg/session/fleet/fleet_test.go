@@ -25,7 +25,7 @@ func tree(w http.ResponseWriter, r *http.Request) {
 }
 
 func TestFleetSurvivesAWorkerAndANode(t *testing.T) {
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
 	trial := Trial{Programs: session.Programs(t), Dir: t.TempDir(), Latency: 20 * time.Millisecond, Delay: 5 * time.Millisecond, LeaseTime: 4 * time.Second}
 	for range 5 {
