@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"webindex/pkg/catalog"
+	"webindex/pkg/codec"
 	"webindex/pkg/home"
 	"webindex/pkg/peer/origin"
 	"webindex/pkg/site"
@@ -225,8 +226,14 @@ func (h *Holding) pieces(a catalog.Address) (pieces, error) {
 
 // Rebuild follows a recipe for the entry at an address of the site at root.
 func (h *Holding) Rebuild(a catalog.Address, recipe []byte, root site.URL) (*catalog.Entry, error) {
-	data, err := cook(recipe, func() (pieces, error) { return h.pieces(a) })
-	if err != nil {
+	var readErr error
+	data, err := cook(recipe, func() (held pieces, _ error) {
+		held, readErr = h.pieces(a)
+		return held, readErr
+	})
+	if readErr != nil && !errors.Is(readErr, codec.ErrCorrupt) {
+		return nil, readErr // this machine's fault, and not the file's
+	} else if err != nil {
 		return nil, fmt.Errorf("%w: %s cannot be rebuilt from what is held: %s", ErrMismatch, a.URL(root), err.Error())
 	}
 	return decodeEntry(a, data, root)
