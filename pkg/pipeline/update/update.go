@@ -53,6 +53,7 @@ type Stage struct {
 	since, last time.Time // when the first and the last of those were applied
 	publishing  time.Duration
 	files       int
+	unparsed    int // dumps, when the spool was last listed
 }
 
 // New sets the stage up; problem is told of each file or site that needs the operator while the others go on.
@@ -118,12 +119,17 @@ func (s *Stage) pass(ctx context.Context, last bool) (worked bool, err error) {
 	} else if err != nil {
 		return false, err
 	}
-	if last || len(s.claims) == 0 || len(names) == 0 && time.Since(s.last) >= quiet {
+	if last || len(s.claims) == 0 || len(names) == 0 && s.lulls() {
 		if err = s.publish(ctx); err == nil {
 			err = s.Close()
 		}
 	}
 	return len(names) > 0 && len(s.claims) > 0, err
+}
+
+// lulls reports whether files have stopped coming. While dumps wait to be parsed they have not, for up to a round.
+func (s *Stage) lulls() bool {
+	return time.Since(s.last) >= quiet && (s.unparsed == 0 || time.Since(s.since) >= shortestRound)
 }
 
 // ready lists the updates that no earlier file of their site holds back. Dumps
@@ -133,6 +139,7 @@ func (s *Stage) ready(ctx context.Context) ([]spool.Name, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.unparsed = len(dumps)
 	updates, err := s.spool.List(ctx, spool.Update)
 	earliest := map[site.ID]spool.Stamp{}
 	for _, name := range slices.Backward(dumps) {
