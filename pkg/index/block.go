@@ -2,103 +2,178 @@ package index
 
 import (
 	"encoding/binary"
-	"math"
+	"math/bits"
 )
 
-// block is one block of a list (cursor.go), decoded.
+// A block holds up to 32 postings, of which any one can be read without the others. It is:
+//
+//	3 bytes, little-endian, from the lowest bit: the width of the ids' low parts (5 bits), the length of
+//	  their high parts less 1 (6), 0 or the width of the counts plus 1 (5), the width of the Marks (5)
+//	then bits, from the lowest of each byte:
+//	  the ids' high parts, then their low parts
+//	  unless that 0 says that all counts are 1: a bit for each posting whose count is more, then those counts less 2
+//	  unless their width is 0: a bit for each posting that has Marks, then those Marks
+//
+// Ids are in Elias and Fano's code, counted from the block's base: its first id with the low part
+// cleared. The i-th id sets bit i plus its high part. Where the low parts have no width, the ids
+// lie within 64 of each other, and each sets the bit of its own number.
+const (
+	BlockSize  = 32
+	blockHead  = 3
+	widestHigh = 64
+)
+
+// posting says how a term stands on one page.
+type posting struct {
+	id    PageID
+	count uint32
+	marks Marks
+}
+
+// lowWidth is that of the low parts of these postings' ids.
+func lowWidth(postings []posting) uint {
+	first, last, n := postings[0].id, postings[len(postings)-1].id, len(postings)
+	if last-first < widestHigh {
+		return 0
+	}
+	room := PageID(min(2*n, widestHigh-n))
+	width := uint(max(1, bits.Len32(uint32(last-first))-bits.Len32(uint32(room))))
+	for last>>width-first>>width > room {
+		width++
+	}
+	return width
+}
+
+func appendBlock(b []byte, postings []posting) []byte {
+	low := lowWidth(postings)
+	base, step := postings[0].id>>low, PageID(min(low, 1))
+	var highs uint64
+	var repeated, marked, counts, marks uint32
+	for i, p := range postings {
+		highs |= 1 << ((p.id>>low - base + PageID(i)*step) % widestHigh)
+		repeated, counts = repeated|min(p.count-1, 1)<<(i%BlockSize), counts|(max(p.count, 2)-2)
+		marked, marks = marked|min(uint32(p.marks), 1)<<(i%BlockSize), marks|uint32(p.marks)
+	}
+	high, countWidth, markWidth := uint(bits.Len64(highs)), uint(bits.Len32(counts)), uint(bits.Len32(marks))
+	w := bitWriter{bytes: b}
+	w.add(uint32(low|(high-1)<<5|(countWidth+uint(min(repeated, 1)))<<11|markWidth<<16), 8*blockHead)
+	w.add(uint32(highs), min(high, 32))
+	w.add(uint32(highs>>32), max(high, 32)-32)
+	for _, p := range postings {
+		w.add(uint32(p.id)&(1<<low-1), low)
+	}
+	w.add(repeated, uint(len(postings))*uint(min(repeated, 1)))
+	for ; repeated != 0; repeated &= repeated - 1 {
+		w.add(postings[bits.TrailingZeros32(repeated)].count-2, countWidth)
+	}
+	w.add(marked, uint(len(postings))*uint(min(marked, 1)))
+	for ; marked != 0; marked &= marked - 1 {
+		w.add(uint32(postings[bits.TrailingZeros32(marked)].marks), markWidth)
+	}
+	return w.close()
+}
+
+// block reads one block where it lies.
 type block struct {
-	number, size int
-	from         PageID // ids from here to the block's last can only be in this block
-	loaded       bool   // whether more than the ids are decoded
-	rest         []byte // what follows the part that is decoded
-
-	ids    [BlockSize]PageID
-	counts [BlockSize]uint32
-	marks  [BlockSize]Marks
-	before [BlockSize + 1]uint32 // how many positions precede each page's; then how many there are
+	data             []byte
+	highs            uint64
+	base             PageID
+	repeated, marked uint32
+	// Where each part starts, in bits, and where the last one ends.
+	lows, counts, marks, end         uint16
+	size, low, countWidth, markWidth uint8
 }
 
-func (b *block) decodeIDs(data []byte) bool {
-	id, data := uvarint(data)
-	gaps := b.counts[1:b.size] // free until decodeCounts
-	if b.rest = unpack(data, len(gaps), 0, gaps); b.rest == nil || id > maxPageID {
+// open reports whether data holds a whole block of that size, and the padding. Its base is for the caller to set.
+func (b *block) open(data []byte, size int) bool {
+	if len(data) < blockHead+padding {
 		return false
 	}
-	b.ids[0] = PageID(id)
-	ids := b.ids[1:][:len(gaps)]
-	for i, gap := range gaps {
-		id += uint64(gap) + 1
-		ids[i] = PageID(id)
+	head, n, room := uint(binary.LittleEndian.Uint32(data)), uint(size), 8*uint(len(data)-padding)
+	low, high, counted, markWidth := head&31, head>>5&63+1, head>>11&31, head>>16&31
+	b.data, b.highs = data, binary.LittleEndian.Uint64(data[blockHead:])<<((64-high)&63)>>((64-high)&63)
+	lows, countBits, markBits := 8*blockHead+high, n&-((counted+31)/32), n&-((markWidth+31)/32)
+	counts, countWidth := lows+n*low+countBits, max(counted, 1)-1
+	if counts > room {
+		return false
 	}
-	return id <= maxPageID
+	b.repeated = bitsAt(data, counts-countBits, countBits)
+	marks := counts + countWidth*uint(bits.OnesCount32(b.repeated)) + markBits
+	if marks > room {
+		return false
+	}
+	b.marked = bitsAt(data, marks-markBits, markBits)
+	end := marks + markWidth*uint(bits.OnesCount32(b.marked))
+	b.lows, b.counts, b.marks, b.end = uint16(lows), uint16(counts), uint16(marks), uint16(end)
+	b.size, b.low, b.countWidth, b.markWidth = uint8(size), uint8(low), uint8(countWidth), uint8(markWidth)
+	return end <= room && bits.OnesCount64(b.highs) == size
 }
 
-func (b *block) decodeCounts() bool {
-	counts := b.counts[:b.size]
-	rest := unpack(b.rest, len(counts), 0, counts)
-	// The pages with Marks are listed first, which takes no branch that the processor could not foresee.
-	var marked [BlockSize]uint8
-	total, n := uint64(0), uint32(0)
-	for i, code := range counts {
-		marked[n%BlockSize], n = uint8(i), n+code&1
-		counts[i], b.before[i] = code>>1+1, uint32(total)
-		total += uint64(code>>1) + 1
+// rest is what follows the block.
+func (b *block) rest() []byte { return b.data[(b.end+7)/8:] }
+
+// idAt gives the i-th id, given the place of its bit among the high parts. The low parts must have a width.
+func (b *block) idAt(i, place uint) PageID {
+	low := uint(b.low) % 32
+	return b.base + PageID(uint32(place-i)<<low|bitsAt(b.data, uint(b.lows)+i*low, low))
+}
+
+func (b *block) id(i uint) PageID {
+	if b.low == 0 {
+		return b.base + PageID(nthBit(b.highs, i))
 	}
-	if rest == nil || total > min(uint64(len(counts))*maxOccurrences, math.MaxUint32) {
-		return false
+	return b.idAt(i, nthBit(b.highs, i))
+}
+
+// from gives the number of a posting before which all are below id, and the high parts' bits from its own on.
+func (b *block) from(id PageID) (i uint, rest uint64) {
+	if id <= b.base {
+		return 0, b.highs
 	}
-	clear(b.marks[:b.size])
-	at := 0
-	for _, i := range marked[:n] {
-		if at+4 > len(rest) {
-			return false
+	place := uint(id-b.base) >> (b.low % 32)
+	if b.low > 0 && place > 0 {
+		if place > widestHigh-uint(b.size) {
+			return uint(b.size), 0
 		}
-		// Marks take at most 3 bytes.
-		code := binary.LittleEndian.Uint32(rest[at : at+4])
-		second := code >> 7 & 1
-		third := code >> 15 & second
-		b.marks[i%BlockSize] = Marks(code&0x7f | code>>1&0x3f80&-second | code>>2&0x1fc000&-third)
-		at += int(1 + second + third)
+		place = nthBit(^b.highs, place-1) + 1
 	}
-	b.rest, b.loaded, b.before[b.size] = rest[at:], true, uint32(total)
-	return true
+	rest = b.highs >> place << place
+	return uint(int(b.size) - bits.OnesCount64(rest)), rest
 }
 
-// find gives the index of the first page not below id. It does not branch on the ids.
-func (b *block) find(id PageID) int {
-	at, id := 0, min(id, maxPageID+1)
-	for n := b.size; n > 1; n -= n / 2 {
-		at += n / 2 & int(int32(b.ids[(at+n/2)%BlockSize]-id)>>31)
+// seek gives the first posting that is not below id, or End.
+func (b *block) seek(id PageID) (i uint, found PageID) {
+	i, rest := b.from(id)
+	if b.low == 0 && rest != 0 {
+		return i, b.base + PageID(bits.TrailingZeros64(rest))
 	}
-	return at + int((b.ids[at]-id)>>31)
+	for ; rest != 0; i, rest = i+1, rest&(rest-1) {
+		if found = b.idAt(i, uint(bits.TrailingZeros64(rest))); found >= id {
+			return i, found
+		}
+	}
+	return i, End
 }
 
-// Shelf keeps decoded blocks for the cursors of one search, which first passes
-// over its lists and then comes back for the positions on the best pages. The zero value is empty.
-type Shelf struct {
-	blocks []*block
-	used   int
+// count takes no branch, and nor does marksOf.
+func (b *block) count(i uint) uint32 {
+	width := uint(b.countWidth)
+	at := uint(b.counts) + width*uint(bits.OnesCount32(b.repeated&(1<<(i%32)-1)))
+	return 1 + (1+bitsAt(b.data, at, width))&-(b.repeated>>(i%32)&1)
 }
 
-// shelfRoom, in blocks, is 2 MB.
-const shelfRoom = 1 << 10
-
-// take gives a spare block, or nil if the shelf is full or nil.
-func (s *Shelf) take() *block {
-	if s == nil || s.used == shelfRoom {
-		return nil
-	}
-	if s.used == len(s.blocks) {
-		s.blocks = append(s.blocks, new(block))
-	}
-	s.used++
-	return s.blocks[s.used-1]
+func (b *block) marksOf(i uint) Marks {
+	width := uint(b.markWidth)
+	at := uint(b.marks) + width*uint(bits.OnesCount32(b.marked&(1<<(i%32)-1)))
+	return Marks(bitsAt(b.data, at, width) & -(b.marked >> (i % 32) & 1))
 }
 
-// Clear frees the shelf's room. Its cursors must be Reset before they are used again.
-func (s *Shelf) Clear() {
-	for _, b := range s.blocks[:s.used] {
-		b.rest = nil
+// before sums the counts of the postings before the i-th.
+func (b *block) before(i uint) int {
+	width, repeated := uint(b.countWidth), uint(bits.OnesCount64(uint64(b.repeated)&(1<<(i%64)-1)))
+	sum := int(i + repeated)
+	for at, end := uint(b.counts), uint(b.counts)+repeated*width; at < end; at += width {
+		sum += int(bitsAt(b.data, at, width))
 	}
-	s.used = 0
+	return sum
 }

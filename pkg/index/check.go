@@ -90,7 +90,7 @@ func (r *Reader) checkSegment(ctx context.Context, s *segment, named int) error 
 func checkList(c *Cursor, pages []PageID, positional bool) error {
 	var gaps []uint32
 	seen := 0
-	for c.NextBlock() && c.Load() {
+	for c.NextBlock() {
 		for i, id := range c.IDs {
 			if _, known := slices.BinarySearch(pages, id); !known {
 				return damaged("segment %d has a posting for page %d, which it does not hold", c.segment.id, id)

@@ -22,7 +22,8 @@ func (w *Writer) Rebuild() {
 func (w *Writer) Changed() bool {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	return len(w.drafts) > 0 || len(w.rows.edited) > 0 || len(w.details.edited) > 0 || slices.ContainsFunc(w.segments, w.stale)
+	return len(w.drafts) > 0 || len(w.rows.edited) > 0 || len(w.details.edited) > 0 || slices.ContainsFunc(w.segments, w.stale) ||
+		slices.ContainsFunc(w.segments, (*segment).outdated)
 }
 
 func (w *Writer) stale(s *segment) bool { return s.id < w.staleBelow }

@@ -13,7 +13,11 @@ import (
 	"webindex/pkg/codec"
 )
 
-const formatVersion = 1
+// The index's formats. A segment keeps the one that it was written in until it is merged.
+const (
+	blockFormat   = 2 // long lists are in blocks, and no longer compact
+	formatVersion = blockFormat
+)
 
 // SegmentID names a segment. Ids start at 1 and rise.
 type SegmentID uint32
@@ -22,6 +26,7 @@ type SegmentID uint32
 type segment struct {
 	id         SegmentID
 	family     Family
+	format     int
 	pages      int    // written into it
 	live       int    // of those, the ones whose rows still name it
 	stemmers   uint32 // a bit for each that its terms use
@@ -40,6 +45,9 @@ func (s *segment) attach(cache *packCache) {
 	s.cache, s.slots = cache, make([]atomic.Pointer[cachedPack], s.packs)
 }
 
+// outdated reports whether the segment is in an earlier format, which is slower to search.
+func (s *segment) outdated() bool { return s.format < formatVersion }
+
 // positional reports whether the postings of a dictionary entry have positions.
 func (s *segment) positional(entry []byte) bool {
 	return s.family == Content && len(entry) > 0 && entry[0] >= firstWordByte
@@ -54,7 +62,8 @@ func (s *segment) size() int {
 //	format version, analysis version, the stoplist's words
 //	the next segment's id, the number of page ids in use, the words in live pages
 //	the number of segments, and for each: id, family, pages, live pages, stemmers,
-//	packs, the dictionary's address, and bytes of text, dictionary, postings and positions
+//	packs, the dictionary's address, and bytes of text, dictionary, postings and positions;
+//	and from format 2 on the segment's own format
 type manifest struct {
 	analysis int
 	stoplist string
@@ -69,7 +78,7 @@ func (m *manifest) encode() []byte {
 	numbers := []int{int(m.next), m.span, m.words, len(m.segments)}
 	for _, s := range m.segments {
 		numbers = append(numbers, int(s.id), int(s.family), s.pages, s.live, int(s.stemmers), s.packs, int(s.dictionary),
-			s.sizes.text, s.sizes.dictionary, s.sizes.postings, s.sizes.positions)
+			s.sizes.text, s.sizes.dictionary, s.sizes.postings, s.sizes.positions, s.format)
 	}
 	for _, n := range numbers {
 		b = codec.AppendUint(b, n)
@@ -82,7 +91,8 @@ const maxPacks = 1 << 24
 
 func decodeManifest(data []byte) (manifest, error) {
 	d := codec.NewDecoder(data)
-	if err := codec.CheckVersion(d.Uint(), formatVersion); err != nil {
+	version := d.Uint()
+	if err := codec.CheckVersion(version, formatVersion); err != nil {
 		return manifest{}, fmt.Errorf("the index: %w", err)
 	}
 	number := func() int { return d.UpTo(math.MaxInt) }
@@ -91,6 +101,9 @@ func decodeManifest(data []byte) (manifest, error) {
 		s := &segment{id: SegmentID(d.UpTo(int(m.next) - 1)), family: Family(d.UpTo(int(families) - 1)), pages: d.UpTo(m.span)}
 		s.live, s.stemmers, s.packs, s.dictionary = d.UpTo(s.pages), uint32(d.Uint()), d.UpTo(maxPacks), address(d.Uint())
 		s.sizes.text, s.sizes.dictionary, s.sizes.postings, s.sizes.positions = number(), number(), number(), number()
+		if s.format = 1; version >= blockFormat {
+			s.format = d.UpTo(formatVersion)
+		}
 		m.segments = append(m.segments, s)
 	}
 	if d.Err() != nil {

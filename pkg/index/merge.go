@@ -23,7 +23,7 @@ const (
 
 func (s *segment) liveSize() int { return int(float64(s.size()) * float64(s.live) / float64(s.pages)) }
 
-func (s *segment) wasteful() bool { return (s.pages-s.live)*staleShare >= s.pages }
+func (s *segment) wasteful() bool { return s.outdated() || (s.pages-s.live)*staleShare >= s.pages }
 
 // planMerges picks disjoint groups of one family's segments, each to become one segment.
 func planMerges(segments []*segment, workers int) (groups [][]*segment) {

@@ -45,19 +45,11 @@ func appendGroup(b []byte, group []uint32) []byte {
 	}
 	size := int(length+7) / 8
 	b = binary.LittleEndian.AppendUint64(append(b, byte(width<<3)|byte(size-1)), highs)
-	b = b[:len(b)-8+size]
-	held, used, mask := uint64(0), uint(0), uint64(1)<<width-1
+	w, mask := bitWriter{bytes: b[:len(b)-8+size]}, uint32(1)<<width-1
 	for _, n := range group {
-		held |= uint64(n) & mask << (used & 63)
-		if used += width; used >= 32 {
-			b = binary.LittleEndian.AppendUint32(b, uint32(held))
-			held, used = held>>32, used-32
-		}
+		w.add(n&mask, width)
 	}
-	for range (used + 7) / 8 {
-		b, held = append(b, byte(held)), held>>8
-	}
-	return b
+	return w.close()
 }
 
 func highParts(group []uint32, width uint) (highs, length uint64) {
@@ -107,18 +99,6 @@ func unpack(b []byte, total, from int, out []uint32) []byte {
 	}
 	return b
 }
-
-// setBits lists the set bits of each byte, one in each of its own bytes from the lowest up, counting from 1.
-var setBits, setBitCounts = func() (lists [256]uint64, counts [256]uint8) {
-	for b := range lists {
-		for bit := 7; bit >= 0; bit-- {
-			if b>>bit&1 != 0 {
-				lists[b], counts[b] = lists[b]<<8|uint64(bit+1), counts[b]+1
-			}
-		}
-	}
-	return lists, counts
-}()
 
 func unpackGroup(b []byte, from int, out []uint32) {
 	width, size := uint(b[0]>>3), int(b[0]&7)+1

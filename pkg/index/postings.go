@@ -14,59 +14,66 @@ type segmentWriter struct {
 	primers    map[*primer]address // plus 1
 
 	// The list being written: its finished blocks, and the open one.
-	pages          int
-	skips, blocks  []byte
-	last           PageID
-	gaps, counts   []uint32
-	marks          []byte
-	positions      []uint32
-	packed, record []byte
+	pages                   int
+	firsts, offsets, blocks []byte
+	firstPositions          address
+	postings                []posting
+	positions               []uint32
+	packed, record          []byte
 }
 
 // begin starts the next posting of the list; its positions are then appended to w.positions as gaps.
 func (w *segmentWriter) begin() {
-	if len(w.gaps) < BlockSize {
-		return
+	if len(w.postings) == BlockSize {
+		w.closeFullBlock()
 	}
-	w.packed = appendPacked(w.packed[:0], w.positions)
-	w.segment.sizes.positions += len(w.packed)
-	w.closeBlock(w.heap.add(w.packed))
 }
 
 func (w *segmentWriter) end(id PageID, count int, marks Marks) {
-	if len(w.gaps) == 0 {
-		w.gaps = append(w.gaps, uint32(id))
-	} else {
-		w.gaps = append(w.gaps, uint32(id-w.last-1))
-	}
-	code := uint32(count-1) << 1
-	if marks != 0 {
-		code, w.marks = code|1, codec.AppendUint(w.marks, marks)
-	}
-	w.counts, w.last, w.pages = append(w.counts, code), id, w.pages+1
+	w.postings = append(w.postings, posting{id, uint32(count), marks})
 }
 
-func (w *segmentWriter) closeBlock(positions address) {
+func (w *segmentWriter) closeFullBlock() {
+	var at address
+	if w.packPositions(); len(w.packed) > 0 {
+		at = w.heap.add(w.packed)
+	}
+	if w.pages == 0 {
+		w.firstPositions = at
+	}
+	w.closeBlock()
+	w.blocks = codec.AppendUint(w.blocks, at-w.firstPositions)
+}
+
+func (w *segmentWriter) packPositions() {
+	w.packed, w.positions = appendPacked(w.packed[:0], w.positions), w.positions[:0]
+	w.segment.sizes.positions += len(w.packed)
+}
+
+func (w *segmentWriter) closeBlock() {
 	order := binary.LittleEndian
-	w.skips = order.AppendUint64(order.AppendUint32(order.AppendUint32(w.skips, uint32(w.last)), uint32(len(w.blocks))), uint64(positions))
-	w.blocks = append(appendPacked(appendPacked(codec.AppendUint(w.blocks, w.gaps[0]), w.gaps[1:]), w.counts), w.marks...)
-	w.gaps, w.counts, w.marks, w.positions = w.gaps[:0], w.counts[:0], w.marks[:0], w.positions[:0]
+	w.firsts, w.offsets = order.AppendUint32(w.firsts, uint32(w.postings[0].id)), order.AppendUint32(w.offsets, uint32(len(w.blocks)))
+	w.blocks, w.pages, w.postings = appendBlock(w.blocks, w.postings), w.pages+len(w.postings), w.postings[:0]
 }
 
 // closeList files the postings since the last call under an entry, unless there were none.
 func (w *segmentWriter) closeList(entry []byte) {
-	if w.pages == 0 {
+	pages, record := w.pages+len(w.postings), w.record[:0]
+	switch {
+	case pages == 0:
 		return
+	case pages < fewestInBlocks:
+		record = appendCompact(record, w.postings)
+	case pages <= BlockSize:
+		record = appendBlock(codec.AppendUint(record, w.postings[0].id>>lowWidth(w.postings)), w.postings)
+	default:
+		w.closeBlock()
+		record = append(codec.AppendUint(append(append(record, w.firsts...), w.offsets...), w.firstPositions), w.blocks...)
 	}
-	w.packed = appendPacked(w.packed[:0], w.positions)
-	w.closeBlock(0)
-	if w.pages <= BlockSize {
-		w.skips = w.skips[:0]
-	}
-	w.record = append(append(append(w.record[:0], w.skips...), w.blocks...), w.packed...)
-	w.segment.sizes.positions += len(w.packed)
-	w.dictionary.add(entry, w.pages, w.heap.add(w.record))
-	w.pages, w.skips, w.blocks = 0, w.skips[:0], w.blocks[:0]
+	w.packPositions()
+	w.record = append(record, w.packed...)
+	w.dictionary.add(entry, pages, w.heap.add(w.record))
+	w.pages, w.firsts, w.offsets, w.blocks, w.postings = 0, w.firsts[:0], w.offsets[:0], w.blocks[:0], w.postings[:0]
 }
 
 // closeText ends the stored records.
@@ -79,7 +86,7 @@ func (w *segmentWriter) close() error {
 	w.segment.dictionary = w.dictionary.close()
 	err := w.heap.close()
 	sizes := &w.segment.sizes
-	w.segment.packs, sizes.dictionary = int(w.heap.packs), w.dictionary.size
+	w.segment.format, w.segment.packs, sizes.dictionary = formatVersion, int(w.heap.packs), w.dictionary.size
 	sizes.postings = max(0, w.heap.size-sizes.text-sizes.dictionary-sizes.positions)
 	return err
 }

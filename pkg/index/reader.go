@@ -65,9 +65,6 @@ func (r *Reader) Rows(window int) (*[Window]Row, error) {
 	return (*[Window]Row)(rows), nil
 }
 
-// PageSet has a bit for each page of a window.
-type PageSet = [Window / 64]uint64
-
 // Current gives the pages of a window whose postings in a list are not stale, or nil if none of the list's is.
 // In a large index a look at each posting's row would wait for memory.
 func (r *Reader) Current(list *List, window int) (*PageSet, error) {
@@ -85,7 +82,7 @@ func (r *Reader) Current(list *List, window int) (*PageSet, error) {
 	pages := new(PageSet)
 	for i := range rows {
 		if rows[i].Segments[s.family] == s.id {
-			pages[i/64] |= 1 << (i % 64)
+			pages.Add(i)
 		}
 	}
 	s.current[window].Store(pages)

@@ -128,6 +128,8 @@ const (
 	MaxFieldCount = 3
 	// WholeShare is the LinkShare of a term that stands only in the page's own links.
 	WholeShare = 1<<shareBits - 1
+
+	allMarks = Marks(1)<<(shareBits+2*Body) - 1
 )
 
 // LinkShare is from 0 to WholeShare.

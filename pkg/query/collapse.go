@@ -73,7 +73,7 @@ func (s *search) original(hit ranked) index.PageID {
 	}
 	boostOf := func(id index.PageID) float64 {
 		i, mask := s.focus(id)
-		if matched := s.sift(hit.plan, mask, -1); matched.empty() {
+		if matched := s.sift(hit.plan, mask, -1); matched.Empty() {
 			return 0
 		} else if boost := hit.plan.boostOf(i); boost >= 0 {
 			return s.view.boosts[boost].Factor

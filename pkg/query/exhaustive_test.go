@@ -196,9 +196,7 @@ func (w plainWorld) query() (q plainQuery) {
 
 // Invariant 3: pruned top-k returns what exhaustive scoring returns, however the pages are spread over segments.
 func TestPruningLosesNothing(t *testing.T) {
-	defer func(usual int) { cachedWindows = usual }(cachedWindows)
 	session.Property(t, 8, func(t *rapid.T) {
-		cachedWindows = rapid.IntRange(0, 1).Draw(t, "small") * 32 // else it is searched as a large catalog is
 		world := plainWorld{rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))}
 		store := indextest.New(t, index.Options{SegmentWords: rapid.SampledFrom([]int{8000, 20_000, 0}).Draw(t, "segment words")})
 		pages := map[index.PageID]*plainPage{}

@@ -19,16 +19,16 @@ func (s *search) explain(r ranked, hit *Hit, scale float64) (reasons []Reason) {
 		reasons = append(reasons, Reason{What: "passes the filters", Value: 1})
 	}
 	for _, w := range p.words {
-		if w.found.has(i) {
+		if w.found.Has(i) {
 			strength := w.tallies[i].strength(row.Length, dilution(row.Length, s.perMeanLength))
 			reasons = append(reasons, Reason{What: s.describe(w, r.scored, strength), Value: w.weight * strength})
 		}
 	}
-	if p.name != nil && p.name.found.has(i) {
+	if p.name != nil && p.name.found.Has(i) {
 		reasons = append(reasons, Reason{What: "the query is the whole of a title, heading or link to the page", Value: p.nameWeight * p.name.tallies[i].nameShare()})
 	}
 	for _, pair := range p.pairs {
-		if pair.first.found.has(i) && pair.second.found.has(i) {
+		if pair.first.found.Has(i) && pair.second.found.Has(i) {
 			if value := s.nearness(&pair, i); value > 0 {
 				reasons = append(reasons, Reason{What: fmt.Sprintf("%q is near %q", pair.first.label, pair.second.label), Value: value})
 			}
@@ -60,9 +60,10 @@ func (s *search) describe(w *word, id index.PageID, strength float64) string {
 	row, mentions, marks, linked := s.rowOf(id), uint32(0), index.Marks(0), false
 	for i := range w.sources {
 		from := &w.sources[i]
-		if at, ok := from.at(id); ok && row.Segments[from.Family()] == from.Segment() && from.Load() {
+		if at, ok := from.Find(id); ok && row.Segments[from.Family()] == from.Segment() {
 			if from.Family() == index.Content {
-				mentions, marks = mentions+from.Counts[at], marks|from.Marks[at]
+				count, where := from.Mention(at)
+				mentions, marks = mentions+count, marks|where
 			} else {
 				linked = true
 			}

@@ -13,7 +13,7 @@ func (s *search) facets() Facets {
 	bounds, held := s.bounds(), make([]bool, len(s.view.sites))
 	for range s.windows {
 		found := s.visible(bounds, &everything)
-		for i := range found.all {
+		for i := range found.All {
 			held[s.row(i).Site] = true
 		}
 	}

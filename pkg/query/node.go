@@ -104,35 +104,35 @@ func (s *search) match(n *node, mask *bitmap) {
 		n.own = bitmap{}
 		for _, child := range n.children {
 			s.match(child, mask)
-			n.own.or(child.found)
+			n.own.Or(child.found)
 		}
 	case notNode:
 		s.match(n.children[0], mask)
 		n.own = *mask
-		n.own.andNot(n.children[0].found)
+		n.own.AndNot(n.children[0].found)
 	case phraseNode:
 		s.matchPhrase(n, mask)
 	case rowNode:
 		n.own = *mask
-		for i := range mask.all {
+		for i := range mask.All {
 			if !n.test(s.row(i)) {
-				n.own.unset(i)
+				n.own.Remove(i)
 			}
 		}
 	case idsNode:
 		n.own = bitmap{}
 		at, _ := slices.BinarySearch(n.ids, s.base)
 		for ; at < len(n.ids) && n.ids[at] < s.base+index.Window; at++ {
-			n.own.set(int(n.ids[at] - s.base))
+			n.own.Add(int(n.ids[at] - s.base))
 		}
-		n.own.and(mask)
+		n.own.And(mask)
 	}
 }
 
 // matchAll gives each child only the pages that those before it have left.
 func (s *search) matchAll(n *node, mask *bitmap) {
 	for _, child := range n.children {
-		if mask.empty() {
+		if mask.Empty() {
 			child.restrict(mask)
 			continue
 		}
@@ -146,15 +146,15 @@ func (s *search) matchPhrase(n *node, mask *bitmap) {
 	s.matchAll(n, mask)
 	if n.word != nil {
 		s.load(n.word, mask)
-		n.own.andNot(&n.word.found)
+		n.own.AndNot(&n.word.found)
 	}
-	for i := range n.own.all {
+	for i := range n.own.All {
 		if !s.inOrder(n, i) {
-			n.own.unset(i)
+			n.own.Remove(i)
 		}
 	}
 	if n.word != nil {
-		n.own.or(&n.word.found)
+		n.own.Or(&n.word.found)
 	}
 }
 
@@ -191,9 +191,9 @@ func (s *search) inOrder(n *node, i int) bool {
 
 // restrict leaves every word below n found only on pages of mask for which all nodes above the word hold.
 func (n *node) restrict(mask *bitmap) {
-	n.found.and(mask)
+	n.found.And(mask)
 	if n.kind == phraseNode && n.word != nil {
-		n.word.found.and(n.found)
+		n.word.found.And(n.found)
 	}
 	for _, child := range n.children {
 		child.restrict(n.found)

@@ -36,11 +36,11 @@ func (s *search) appraise(p *plan, i int) candidate {
 	c := candidate{merit: merit{id: s.base + index.PageID(i), order: row.Order}, factor: prestige(row.Importance)}
 	diluted := dilution(row.Length, s.perMeanLength)
 	for _, w := range p.words {
-		if w.found.has(i) {
+		if w.found.Has(i) {
 			c.base += w.weight * w.tallies[i].strength(row.Length, diluted)
 		}
 	}
-	if p.name != nil && p.name.found.has(i) {
+	if p.name != nil && p.name.found.Has(i) {
 		c.base += p.nameWeight * p.name.tallies[i].nameShare()
 	}
 	if len(p.words) == 0 {
@@ -51,7 +51,7 @@ func (s *search) appraise(p *plan, i int) candidate {
 	}
 	most := c.base
 	for bit := range p.pairs {
-		if pair := &p.pairs[bit]; pair.first.found.has(i) && pair.second.found.has(i) {
+		if pair := &p.pairs[bit]; pair.first.found.Has(i) && pair.second.found.Has(i) {
 			c.pairs, most = c.pairs|1<<bit, most+pair.weight
 		}
 	}
@@ -61,7 +61,7 @@ func (s *search) appraise(p *plan, i int) candidate {
 
 // boostOf is the index of the boost for a page of the window that was just sifted, or -1.
 func (p *plan) boostOf(i int) int {
-	return slices.IndexFunc(p.boosts, func(n *node) bool { return n.found.has(i) })
+	return slices.IndexFunc(p.boosts, func(n *node) bool { return n.found.Has(i) })
 }
 
 // nearness is what a pair adds on a page of the window that was just sifted.
@@ -93,7 +93,7 @@ func (s *search) best(p *plan, k int, count *census) []merit {
 		}
 		found := s.sift(p, &everything, weakest)
 		heap := s.pool[:0]
-		for i := range found.all {
+		for i := range found.All {
 			if count != nil {
 				s.countIn(count, s.base+index.PageID(i))
 			}

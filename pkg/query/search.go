@@ -3,9 +3,19 @@ package query
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"webindex/pkg/index"
 )
+
+type bitmap = index.PageSet
+
+var everything = func() (b bitmap) {
+	for i := range b {
+		b[i] = ^uint64(0)
+	}
+	return b
+}()
 
 // search is the state of one request, and the memory that the next one takes over.
 // Its methods note the first failure in err and go on harmlessly; whoever reports a result checks it.
@@ -13,6 +23,7 @@ type search struct {
 	ctx           context.Context
 	reader        *index.Reader
 	perMeanLength float64
+	gauged        []atomic.Pointer[gauges] // by window
 	request       Request
 	view          *lens
 	filters       [][]pageSet // a page must be in one set of each
@@ -26,7 +37,7 @@ type search struct {
 	base index.PageID
 	rows *[index.Window]index.Row
 
-	shelf          index.Shelf
+	hits           []index.Hit
 	words          []*word
 	wordsUsed      int
 	spare, anchors []uint32
@@ -45,8 +56,7 @@ func (s *search) release() {
 	clear(s.words[kept:])
 	clear(s.lookups)
 	s.finder.Reset(nil)
-	s.shelf.Clear()
-	*s = search{shelf: s.shelf, finder: s.finder, lookups: s.lookups, words: s.words[:kept], spare: s.spare, anchors: s.anchors, pool: s.pool, sums: s.sums, places: s.places}
+	*s = search{hits: s.hits, finder: s.finder, lookups: s.lookups, words: s.words[:kept], spare: s.spare, anchors: s.anchors, pool: s.pool, sums: s.sums, places: s.places}
 	searches.Put(s)
 }
 
@@ -55,7 +65,7 @@ func (s *search) discard(mark int) {
 	const keptSources = 256
 	for _, w := range s.words[mark:s.wordsUsed] {
 		if cap(w.sources) > keptSources {
-			w.sources = nil
+			w.sources, w.nexts = nil, nil
 		}
 		for i := range w.sources {
 			w.sources[i].Reset(index.List{})
@@ -81,9 +91,7 @@ func (s *search) failed() bool {
 func (s *search) rewind() {
 	for _, w := range s.words[:s.wordsUsed] {
 		w.next = 0
-		for i := range w.sources {
-			w.sources[i].next = 0
-		}
+		clear(w.nexts)
 	}
 }
 
@@ -113,6 +121,19 @@ func (s *search) loadRows() {
 	}
 }
 
+// remembered gives what derive makes of the current window's rows, once for all searches.
+func remembered[T any](s *search, byWindow []atomic.Pointer[T], derive func(*[index.Window]index.Row) *T) *T {
+	slot := &byWindow[s.base/index.Window]
+	known := slot.Load()
+	if known == nil {
+		s.loadRows()
+		if known = derive(s.rows); s.err == nil {
+			slot.Store(known)
+		}
+	}
+	return known
+}
+
 func (s *search) rowOf(id index.PageID) *index.Row {
 	row, err := s.reader.Row(id)
 	if s.note(err); err != nil {
@@ -135,10 +156,8 @@ func (s *search) visible(n *node, mask *bitmap) (found bitmap) {
 		s.match(n, mask)
 		found = *n.found
 	}
-	for i := range found.all {
-		if !s.view.shows(s.row(i)) {
-			found.unset(i)
-		}
+	if !found.Empty() {
+		found.And(remembered(s, s.view.pages, s.view.shownOf))
 	}
 	return found
 }
@@ -146,8 +165,8 @@ func (s *search) visible(n *node, mask *bitmap) (found bitmap) {
 // first finds the visible page with the lowest id for which n holds.
 func (s *search) first(n *node) (index.PageID, bool) {
 	for range s.windows {
-		if found := s.visible(n, &everything); !found.empty() {
-			return s.base + index.PageID(found.next(0)), true
+		if found := s.visible(n, &everything); !found.Empty() {
+			return s.base + index.PageID(found.Next(0)), true
 		}
 	}
 	return 0, false
@@ -163,7 +182,7 @@ func (s *search) focus(id index.PageID) (i int, mask *bitmap) {
 	s.rewind()
 	i, mask = int(id%index.Window), &bitmap{}
 	s.base, s.rows = id-index.PageID(i), nil
-	mask.set(i)
+	mask.Add(i)
 	return i, mask
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"webindex/pkg/index"
 	"webindex/pkg/page"
@@ -21,7 +22,8 @@ const (
 // Searcher answers requests from one state of the index. It is safe for concurrent use.
 type Searcher struct {
 	reader *index.Reader
-	sites  []siteFacts // by id
+	sites  []siteFacts              // by id
+	gauged []atomic.Pointer[gauges] // by window
 	mutex  sync.RWMutex
 	lenses map[*View]*lens
 }
@@ -39,7 +41,7 @@ func NewSearcher(reader *index.Reader, sites []site.Site) *Searcher {
 	for i := range sites {
 		span = max(span, int(sites[i].ID)+1)
 	}
-	s := &Searcher{reader: reader, sites: make([]siteFacts, span), lenses: map[*View]*lens{}}
+	s := &Searcher{reader: reader, sites: make([]siteFacts, span), gauged: make([]atomic.Pointer[gauges], reader.Windows()), lenses: map[*View]*lens{}}
 	for i := range sites {
 		settings := &sites[i].Settings
 		s.sites[sites[i].ID] = siteFacts{sites[i].Root, settings.Private, settings.Adult, settings.Excerpt}
@@ -62,6 +64,7 @@ func (s *Searcher) run(ctx context.Context, request Request, work func(*search))
 	each := searches.Get().(*search)
 	defer each.release()
 	each.ctx, each.reader, each.request, each.perMeanLength = ctx, s.reader, request, 1/s.reader.MeanLength()
+	each.gauged = s.gauged
 	each.finder.Reset(s.reader)
 	if each.view, err = s.lens(each); err != nil {
 		return err

@@ -122,7 +122,7 @@ func (d *display) typedPositions(w *word) []uint32 {
 	d.spare = d.spare[:0]
 	for i := range w.sources {
 		if from := &w.sources[i]; from.typed != 0 && from.Segment() == d.rowOf(d.page).Segments[index.Content] {
-			if at, ok := from.at(d.page); ok {
+			if at, ok := from.Find(d.page); ok {
 				d.anchors = from.Positions(d.anchors[:0], at)
 				d.spare = mergeInto(d.spare, d.anchors)
 			}

@@ -51,6 +51,7 @@ type lens struct {
 	sites  []siteFacts // by id
 	shown  []bool      // by id
 	banned page.Flags
+	pages  []atomic.Pointer[bitmap] // that it shows, by window
 	// places confine the sites that are not private, unless nil; named are those that let a private one in.
 	places, named []pageSet
 	boosts        []boosted // the longest prefix first
@@ -65,8 +66,14 @@ type boosted struct {
 	reach int
 }
 
-func (l *lens) shows(row *index.Row) bool {
-	return row.Segments[index.Content] != 0 && !row.Hidden && row.Flags&l.banned == 0 && int(row.Site) < len(l.shown) && l.shown[row.Site]
+func (l *lens) shownOf(rows *[index.Window]index.Row) *bitmap {
+	pages := new(bitmap)
+	for i := range rows {
+		if row := &rows[i]; row.Segments[index.Content] != 0 && !row.Hidden && row.Flags&l.banned == 0 && int(row.Site) < len(l.shown) && l.shown[row.Site] {
+			pages.Add(i)
+		}
+	}
+	return pages
 }
 
 // names reports whether an entry of a view is about this very private site, and
@@ -85,7 +92,7 @@ func (s *search) grind(v *View, sites []siteFacts) (*lens, error) {
 		return nil, fmt.Errorf("%w: %w", ErrRequest, err)
 	}
 	l := &lens{sites: sites, shown: make([]bool, len(sites)), synonyms: map[analysis.Name][]string{}, pins: map[analysis.Name][]site.URL{}}
-	if v.Safe {
+	if l.pages = make([]atomic.Pointer[bitmap], s.reader.Windows()); v.Safe {
 		l.banned = page.Adult
 	}
 	var private []site.ID

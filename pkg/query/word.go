@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"slices"
 
 	"webindex/pkg/index"
@@ -23,7 +24,10 @@ type word struct {
 	pages   int         // postings in all
 	weight  float64     // its rarity: the most that it adds to a score
 	label   string
-	next    index.PageID // the least of its sources'
+	// A source has no posting from the current window's start up to its next, and the word none up to the least of them.
+	nexts []index.PageID
+	next  index.PageID
+	read  int // postings so far
 
 	found   bitmap
 	ready   bool                     // found is already made, for a mask that holds any that it will be loaded for
@@ -40,22 +44,17 @@ type sourceSet uint32
 const everySource = ^sourceSet(0)
 
 type source struct {
-	index.Cursor
-	next  index.PageID // there is no posting from the current window's start up to here
-	worth uint32       // of unit
-	typed uint32       // asTyped or 0
-}
-
-// at moves to a page, and gives its index in the block, if the list has it.
-func (from *source) at(id index.PageID) (int, bool) {
-	at, ok := from.Seek(id)
-	return at, ok && from.IDs[at] == id
+	index.Probe
+	worth uint32 // of unit
+	typed uint32 // asTyped or 0
+	// main marks the lists of the term as typed in the pages' own text. No page is in two of them.
+	main bool
 }
 
 // lists reports whether a page is in one of the word's lists.
 func (w *word) lists(id index.PageID) bool {
 	for i := range w.sources {
-		if _, ok := w.sources[i].at(id); ok {
+		if _, ok := w.sources[i].Find(id); ok {
 			return true
 		}
 	}
@@ -70,20 +69,20 @@ func (s *search) newWord(kind wordKind, lists []index.List) *word {
 	w := s.words[s.wordsUsed]
 	s.wordsUsed++
 	*w = word{kind: kind, field: index.Body, tallies: w.tallies, holders: w.holders, positions: w.positions, placed: index.End,
-		sources: slices.Grow(w.sources[:0], len(lists))[:len(lists)]}
+		sources: slices.Grow(w.sources[:0], len(lists))[:len(lists)], nexts: append(w.nexts[:0], make([]index.PageID, len(lists))...)}
 	if kind != keyWord && w.tallies == nil {
 		w.tallies, w.holders = new([index.Window]tally), new([index.Window]sourceSet)
 	}
 	var byMatch [index.Part + 1]int
-	linked := 0
+	linked, term := 0, ""
 	for i, list := range lists {
 		from := &w.sources[i]
 		from.Reset(list)
-		from.KeepOn(&s.shelf)
-		from.next, from.worth, from.typed = 0, unit, 0
+		from.worth, from.typed, from.main = unit, 0, false
 		switch list.Match {
 		case index.Exact:
-			from.typed = asTyped
+			term = cmp.Or(term, list.Term)
+			from.typed, from.main = asTyped, kind == termWord && list.Term == term && list.Family() == index.Content
 		case index.Variant:
 			from.worth = inUnits(variantWorth)
 		case index.Part:
@@ -101,10 +100,10 @@ func (s *search) newWord(kind wordKind, lists []index.List) *word {
 	return w
 }
 
-// load finds the word's pages among those of mask, in the current window. Blocks that hold none of mask are not decoded.
+// load finds the word's pages among those of mask, in the current window.
 func (s *search) load(w *word, mask *bitmap) {
 	if w.ready {
-		w.found.and(mask)
+		w.found.And(mask)
 		return
 	}
 	w.found = bitmap{}
@@ -112,72 +111,77 @@ func (s *search) load(w *word, mask *bitmap) {
 	if w.next >= end {
 		return
 	}
-	w.next = index.End
-	for i := range w.sources {
-		from := &w.sources[i]
-		for from.next < end {
-			offset := mask.next(int(max(from.next, s.base) - s.base))
-			if offset == index.Window {
-				break
+	sieve, least := index.Sieve{Base: s.base, Pages: mask, Many: mask.Count()}, index.End
+	for i, next := range w.nexts {
+		if next < end {
+			from := &w.sources[i]
+			if next = s.gather(from, &sieve, next); len(s.hits) > 0 {
+				s.tally(w, from, 1<<(i%32))
 			}
-			at, ok := from.Seek(s.base + index.PageID(offset))
-			if !ok {
-				from.next = index.End
-				s.note(from.Err)
-				break
-			}
-			from.next = s.gather(w, from, 1<<(i%32), at, mask)
+			w.nexts[i] = next
 		}
-		w.next = min(w.next, from.next)
+		least = min(least, next)
 	}
+	w.next = least
 }
 
-// gather takes in the current block from an index on, and gives the first id that it has not dealt with.
-func (s *search) gather(w *word, from *source, bit sourceSet, at int, mask *bitmap) (next index.PageID) {
-	ids, family := from.IDs, from.Family()
-	if ids[at]-s.base >= index.Window {
-		return ids[at]
+// gather sets s.hits to a source's postings that pass a sieve, and gives its new next.
+func (s *search) gather(from *source, sieve *index.Sieve, next index.PageID) index.PageID {
+	if s.hits, next = from.Gather(s.hits[:0], sieve, int(max(next, s.base)-s.base)); from.Err != nil {
+		s.note(from.Err)
 	}
+	return next
+}
+
+// tally takes in s.hits, but for the stale ones.
+func (s *search) tally(w *word, from *source, bit sourceSet) {
 	current, err := s.reader.Current(&from.List, int(s.base/index.Window))
 	if err != nil {
 		s.note(err)
-		return index.End
+		return
 	}
-	for ; at < len(ids); at++ {
-		offset := ids[at] - s.base
-		if offset >= index.Window {
-			return ids[at]
-		}
-		i := int(offset)
-		if !mask.has(i) || current != nil && !(*bitmap)(current).has(i) {
+	family := from.Family()
+	w.read += len(s.hits)
+	for _, hit := range s.hits {
+		i := int(hit.Offset % index.Window)
+		if current != nil && !current.Has(i) || w.field != index.Body && hit.Marks.Count(w.field) == 0 {
 			continue
 		}
 		if w.kind == keyWord {
-			w.found.set(i)
-			continue
-		}
-		if !from.Load() {
-			s.note(from.Err)
-			return index.End
-		}
-		marks := from.Marks[at]
-		if w.field != index.Body && marks.Count(w.field) == 0 {
+			w.found.Add(i)
 			continue
 		}
 		var t tally
 		if w.kind == nameWord {
-			t = naming(family, marks)
-		} else if t = mention(family, from.Counts[at], marks); from.typed == 0 {
+			t = naming(family, hit.Marks)
+		} else if t = mention(family, hit.Count, hit.Marks); from.typed == 0 {
 			t = tally{t.body * from.worth / unit, t.head * from.worth / unit}
 		}
 		holders := bit
-		if w.found.has(i) {
+		if w.found.Has(i) {
 			t, holders = tally{t.body + w.tallies[i].body, t.head + w.tallies[i].head}, bit|w.holders[i]
 		}
-		w.found.set(i)
+		w.found.Add(i)
 		w.tallies[i], w.holders[i] = tally{t.body, t.head | from.typed}, holders
 	}
-	return ids[len(ids)-1] + 1
+}
+
+// standouts gives the pages of mask that have the word in any way but fewer than least plain mentions of its term.
+func (s *search) standouts(w *word, mask *bitmap, least uint32) (pages bitmap) {
+	sieve := index.Sieve{Base: s.base, Pages: mask, Many: mask.Count()}
+	for i, next := range w.nexts {
+		if next >= s.base+index.Window {
+			continue
+		}
+		if sieve.Least = 0; w.sources[i].main {
+			sieve.Least = least
+		}
+		s.gather(&w.sources[i], &sieve, next)
+		for _, hit := range s.hits {
+			pages.Add(int(hit.Offset))
+		}
+	}
+	return pages
 }
 
 // positionsHere is positions, for a page of the current window where the word was found.
@@ -196,7 +200,7 @@ func (s *search) positions(w *word, id index.PageID, row *index.Row, holders sou
 		if holders&(1<<(i%32)) == 0 || w.kind != termWord || from.Segment() != row.Segments[index.Content] {
 			continue
 		}
-		if at, ok := from.at(id); ok {
+		if at, ok := from.Find(id); ok {
 			if len(w.positions) == 0 {
 				w.positions = from.Positions(w.positions, at)
 			} else {
