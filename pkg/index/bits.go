@@ -31,6 +31,32 @@ func bitsAt(b []byte, at, width uint) uint32 {
 	return uint32(binary.LittleEndian.Uint64(b[at/8:at/8+8]) >> (at % 8) & (1<<(width&63) - 1))
 }
 
+// wordBits is how many bits one load gives, from any bit on.
+const wordBits = 56
+
+// lowestBits has, for each width, the lowest bit of each number that fits in a load.
+var lowestBits = func() (lowest [32]uint64) {
+	for width := 1; width < len(lowest); width++ {
+		for at := 0; at+width <= wordBits; at += width {
+			lowest[width] |= 1 << at
+		}
+	}
+	return lowest
+}()
+
+// sumAt adds up n numbers of one width, by counting the same bit of many at once.
+func sumAt(b []byte, at, width, n uint) (sum int) {
+	lowest := lowestBits[width%32]
+	step := width * uint(bits.OnesCount64(lowest))
+	for end := at + n*width; at < end; at += step {
+		word := binary.LittleEndian.Uint64(b[at/8:at/8+8]) >> (at % 8) & (1<<(min(step, end-at)&63) - 1)
+		for bit := range width {
+			sum += bits.OnesCount64(word>>(bit&63)&lowest) << (bit & 63)
+		}
+	}
+	return sum
+}
+
 // setBits lists the set bits of each byte, one in each of its own bytes from the lowest up, counting from 1.
 var setBits, setBitCounts = func() (lists [256]uint64, counts [256]uint8) {
 	for b := range lists {

@@ -168,12 +168,10 @@ func (b *block) marksOf(i uint) Marks {
 	return Marks(bitsAt(b.data, at, width) & -(b.marked >> (i % 32) & 1))
 }
 
-// before sums the counts of the postings before the i-th.
-func (b *block) before(i uint) int {
-	width, repeated := uint(b.countWidth), uint(bits.OnesCount64(uint64(b.repeated)&(1<<(i%64)-1)))
-	sum := int(i + repeated)
-	for at, end := uint(b.counts), uint(b.counts)+repeated*width; at < end; at += width {
-		sum += int(bitsAt(b.data, at, width))
-	}
-	return sum
+// span gives the sum of the counts of the postings before the i-th, and that of all.
+func (b *block) span(i uint) (before, total int) {
+	width, at := uint(b.countWidth), uint(b.counts)
+	earlier, all := uint(bits.OnesCount32(b.repeated&(1<<(i%32)-1))), uint(bits.OnesCount32(b.repeated))
+	before = sumAt(b.data, at, width, earlier)
+	return before + int(i+earlier), before + sumAt(b.data, at+earlier*width, width, all-earlier) + int(uint(b.size)+all)
 }

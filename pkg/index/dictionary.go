@@ -70,8 +70,16 @@ func (w *dictionaryWriter) close() address {
 }
 
 type leafEntry struct {
+	head  uint64 // of first, which spares most comparisons a wait for memory
 	first []byte
 	at    address
+}
+
+// headOf gives numbers that are in the order of the entries, where they differ.
+func headOf(entry []byte) uint64 {
+	var head [8]byte
+	copy(head[:], entry)
+	return binary.BigEndian.Uint64(head[:])
 }
 
 func (s *segment) root() ([]leafEntry, error) {
@@ -85,7 +93,8 @@ func (s *segment) root() ([]leafEntry, error) {
 	var leaves []leafEntry
 	d := codec.NewDecoder(data)
 	for d.Len() > 0 {
-		leaves = append(leaves, leafEntry{d.Bytes(), address(d.Uint())})
+		first := d.Bytes()
+		leaves = append(leaves, leafEntry{headOf(first), first, address(d.Uint())})
 	}
 	if d.Err() == nil {
 		s.leaves.Store(&leaves)
@@ -178,7 +187,11 @@ func (c *scanner) seek(s *segment, target []byte) bool {
 		if c.leaves, c.err = s.root(); c.err != nil {
 			return false
 		}
-		after := sort.Search(len(c.leaves), func(i int) bool { return bytes.Compare(c.leaves[i].first, target) > 0 })
+		head := headOf(target)
+		after := sort.Search(len(c.leaves), func(i int) bool {
+			leaf := &c.leaves[i]
+			return leaf.head > head || leaf.head == head && bytes.Compare(leaf.first, target) > 0
+		})
 		if !c.openLeaf(max(0, after-1)) {
 			return false
 		}

@@ -170,7 +170,8 @@ func (p *Probe) Mention(at int) (count uint32, marks Marks) {
 // Positions appends those of the term on the page that Find found, in order.
 func (p *Probe) Positions(positions []uint32, at int) []uint32 {
 	start := len(positions)
-	positions = p.appendGaps(positions, p.before(uint(at)), int(p.count(uint(at))), p.before(uint(p.size)))
+	before, total := p.span(uint(at))
+	positions = p.appendGaps(positions, before, int(p.count(uint(at))), total)
 	sum := uint32(0)
 	for i, gap := range positions[start:] {
 		sum += gap

@@ -147,11 +147,9 @@ func closeness(first, second []uint32, gap int) float64 {
 	best := nearReach
 	for i, j := 0, 0; i < len(first) && j < len(second) && best > 0; {
 		distance := int(second[j]) - int(first[i])
-		if distance >= 0 {
-			best, i = min(best, max(0, distance-gap)), i+1
-		} else {
-			best, j = min(best, -distance), j+1
-		}
+		// Which word comes next cannot be foreseen, so this takes no branch on it.
+		reversed := distance >> 63
+		best, i, j = min(best, max(distance-gap, -distance, 0)), i+1+reversed, j-reversed
 	}
 	if best == nearReach {
 		return 0
