@@ -2,6 +2,7 @@ package index
 
 import (
 	"bytes"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -25,7 +26,7 @@ func TestPackedNumbersComeBackFromAnyIndex(t *testing.T) {
 
 // onePack is a segment that consists of these bytes.
 func onePack(data []byte) *segment {
-	s := &segment{pages: 1 << 20, packs: 1}
+	s := &segment{pages: 1 << 20, packs: 1, format: formatVersion}
 	s.attach(nil)
 	s.slots[0].Store(&cachedPack{data: append(bytes.Clone(data), make([]byte, padding)...)})
 	return s
@@ -43,13 +44,24 @@ func TestTheExampleOfAList(t *testing.T) {
 func FuzzDamage(f *testing.F) {
 	f.Add([]byte{0x05, 0x02, 0x31, 0x04}, uint16(1))
 	f.Add([]byte("\x03\x01a\x04\x0b\x01\x00\x00\x00\x00\x03a\x00\x00\x01\x00"), uint16(300))
+	for seed := range uint64(8) {
+		list := listOf(drawPostings(rand.New(rand.NewPCG(seed, 0))))
+		f.Add(list.segment.slots[0].Load().data[list.at:], uint16(list.Pages))
+	}
 	f.Add((&manifest{next: 2, span: 1, segments: []*segment{{id: 1, pages: 1}}}).encode(), uint16(40))
 	f.Fuzz(func(_ *testing.T, data []byte, pages uint16) {
 		s := onePack(data)
-		var c Cursor
-		c.Reset(List{segment: s, Pages: int(pages)})
-		for c.NextBlock() {
-			c.Positions(nil, len(c.IDs)-1)
+		for s.format = 1; s.format <= formatVersion; s.format++ {
+			var c Cursor
+			c.Reset(List{segment: s, Pages: int(pages)})
+			for c.NextBlock() {
+				c.Positions(nil, len(c.IDs)-1)
+			}
+			for _, sieve := range []Sieve{{Many: 1}, {Many: Window}, {Base: Window, Many: Window}, {Least: 3}} {
+				sieve.Pages = &PageSet{0x55, 7: 0xff00, 31: 1 << 63}
+				c.Reset(List{segment: s, Pages: int(pages)})
+				c.Gather(nil, &sieve, 0)
+			}
 		}
 		var entries scanner
 		for more := entries.seek(s, []byte("a")); more; more = entries.next() {
