@@ -56,14 +56,17 @@ func (b *PageSet) Next(i int) int {
 	return Window
 }
 
+// Used has a bit for each word that has members. Going by that spares a sparse set most wrong guesses at branches.
+func (b *PageSet) Used() (used uint32) {
+	for at := len(b) - 1; at >= 0; at-- {
+		used = used<<1 | uint32((b[at]|-b[at])>>63)
+	}
+	return used
+}
+
 // All visits the members in order; the visitor may remove them.
 func (b *PageSet) All(yield func(int) bool) {
-	// Listing the words that have members first spares a sparse set most wrong guesses at branches.
-	used := uint32(0)
-	for at, word := range b {
-		used |= uint32((word|-word)>>63) << at
-	}
-	for ; used != 0; used &= used - 1 {
+	for used := b.Used(); used != 0; used &= used - 1 {
 		at := bits.TrailingZeros32(used) % len(b)
 		for word := b[at]; word != 0; word &= word - 1 {
 			if !yield(at*64 + bits.TrailingZeros64(word)) {

@@ -28,6 +28,7 @@ type plan struct {
 	// most is the highest sum that the words and pairs can reach, and mostBoost the highest boost.
 	most, mostBoost float64
 	sampled         int // matches in the windows where no stage gave up on a page
+	dropped         int // partial matches that were given up on
 	screen          screen
 }
 

@@ -41,12 +41,12 @@ type search struct {
 	words          []*word
 	wordsUsed      int
 	spare, anchors []uint32
-	pool           []candidate            // of the current window
-	sums           *[index.Window]float64 // what the words read so far add to its pages' scores
+	pool           []candidate // of the current window
+	sums           *sums
 	places         []index.Place
 }
 
-var searches = sync.Pool{New: func() any { return &search{lookups: map[lookup][]index.List{}, sums: new([index.Window]float64)} }}
+var searches = sync.Pool{New: func() any { return &search{lookups: map[lookup][]index.List{}, sums: new(sums)} }}
 
 // release hands the search's memory on, without what would keep an old index alive.
 func (s *search) release() {

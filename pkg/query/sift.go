@@ -1,6 +1,6 @@
 package query
 
-import "sort"
+import "slices"
 
 // stage is a word that every match has. After reading it, sift gives up on the pages that can no longer rank.
 type stage struct {
@@ -10,8 +10,8 @@ type stage struct {
 	sampledPostings  int // that those pages had
 }
 
-// slack keeps a bound above its score, though the two are summed in different orders.
-const slack = 1 + 1e-9
+// slack keeps a bound above its score, though the two are summed in different orders and precisions.
+const slack = 1 + 1e-4
 
 // sift gives the pages of mask, in the current window, that the plan matches. It may leave
 // out those that cannot score as much as floor. Then every word is found where it scores.
@@ -63,10 +63,12 @@ func (s *search) siftStages(p *plan, found bitmap, floor float64) bitmap {
 		}
 		if n == 0 {
 			p.screen.passed += found.Count()
-			s.startSums(p, &found)
+			s.startSums(p)
 		}
 		if rest -= st.weight; st.weight > 0 {
-			st.dropped += s.narrow(&found, st.word, rest, floor)
+			g := s.gauges()
+			s.sums.add(st.word, &found, g, s.perMeanLength)
+			st.dropped += s.sums.prune(&found, g, rest, floor)
 		}
 	}
 	if !found.Empty() {
@@ -81,42 +83,7 @@ func (s *search) siftStages(p *plan, found bitmap, floor float64) bitmap {
 	return found
 }
 
-// screen is what keeps pages from the first stage.
-type screen struct {
-	floor  float64
-	least  uint32 // fewer plain mentions of the first word cannot reach that floor
-	used   bool
-	passed int // pages with the first word, since there was a floor
-}
-
-// screen drops the pages that are too unimportant to reach floor, or that mention the first word only in passing.
-// The postings of the others are then read without those in between.
-func (s *search) screen(p *plan, pages *bitmap, floor float64) {
-	first, sc := p.stages[0].word, &p.screen
-	if floor != sc.floor {
-		sc.floor, sc.least = floor, uint32(sort.Search(maxCount+1, func(count int) bool {
-			plain := tally{uint32(count) * unit, asTyped}
-			return (p.most-first.weight*(1-plain.mostStrength()))*mostPrestige >= floor
-		}))
-	}
-	needed := floor / p.most
-	if needed <= 1 && sc.least <= 1 {
-		return
-	}
-	if sc.used = true; needed > mostPrestige {
-		*pages = bitmap{}
-	} else if needed > 1 {
-		pages.And(s.gauges().reaching(needed))
-	}
-	if sc.least > 1 && first.kind == termWord {
-		*pages = s.standouts(first, pages, sc.least)
-	}
-	if p.name != nil {
-		pages.Or(&p.name.found)
-	}
-}
-
-// passedOver estimates the matches among the pages that the stages gave up on.
+// passedOver estimates the matches among the pages that sift gave up on.
 func (p *plan) passedOver() (matches int) {
 	for n, st := range p.stages {
 		if n == 0 && p.screen.used {
@@ -124,34 +91,28 @@ func (p *plan) passedOver() (matches int) {
 		}
 		matches += st.dropped * p.sampled / max(1, st.sampled)
 	}
-	return matches
+	return matches + p.dropped
 }
 
 // startSums starts each page at what its name adds.
-func (s *search) startSums(p *plan, pages *bitmap) {
-	for i := range pages.All {
-		if s.sums[i] = 0; p.name != nil && p.name.found.Has(i) {
-			s.sums[i] = p.nameWeight * p.name.tallies[i].nameShare()
+func (s *search) startSums(p *plan) {
+	if clear(s.sums[:]); p.name != nil {
+		for i := range p.name.found.All {
+			s.sums[i] = float32(p.nameWeight * p.name.tallies[i].nameShare())
 		}
 	}
-}
-
-// narrow adds a word's score to the sums of pages that all have it, and drops and counts those that fall short of floor even with rest.
-func (s *search) narrow(pages *bitmap, w *word, rest, floor float64) (dropped int) {
-	g := s.gauges()
-	for i := range pages.All {
-		s.sums[i] += w.weight * g.strength(i, w.tallies[i], s.perMeanLength)
-		if (s.sums[i]+rest)*g.prestige(i) < floor {
-			pages.Remove(i)
-			dropped++
-		}
-	}
-	return dropped
 }
 
 // siftChoices is MaxScore: the choices that cannot lift a page to floor by themselves
 // are only read for pages that another one found, and that they can lift far enough.
 func (s *search) siftChoices(p *plan, mask *bitmap, floor float64) (found bitmap) {
+	required := p.required
+	if required != nil && required.cost < p.optional[len(p.optional)-1].cost {
+		s.match(required, mask)
+		if mask, required = required.found, nil; mask.Empty() {
+			return found
+		}
+	}
 	weak := 0
 	for weak < len(p.optional) && p.optional[weak].reach*mostPrestige < floor {
 		weak++
@@ -163,41 +124,23 @@ func (s *search) siftChoices(p *plan, mask *bitmap, floor float64) (found bitmap
 	if found.Empty() {
 		return found
 	}
-	found = s.visible(p.required, &found)
-	if weak == 0 {
+	if found = s.visible(required, &found); floor <= 0 {
 		return found
 	}
 	g := s.gauges()
-	s.startSums(p, &found)
-	for _, ch := range p.optional[weak:] {
-		s.addChoice(ch, &found)
-	}
-	for n := weak - 1; n >= 0; n-- {
-		ch := p.optional[n]
-		for i := range found.All {
-			if (s.sums[i]+ch.reach)*g.prestige(i) < floor {
-				found.Remove(i)
-			}
+	s.startSums(p)
+	for n, ch := range slices.Backward(p.optional) {
+		if n < weak {
+			p.dropped += s.sums.prune(&found, g, ch.reach, floor)
+			s.match(ch.node, &found)
 		}
-		s.match(ch.node, &found)
-		s.addChoice(ch, &found)
+		for _, w := range ch.words {
+			s.sums.add(w, &found, g, s.perMeanLength)
+		}
+		if ch.near > 0 {
+			s.sums.addEach(ch.near, ch.found, &found)
+		}
 	}
+	p.dropped += s.sums.prune(&found, g, 0, floor)
 	return found
-}
-
-// addChoice adds to the sums of pages no less than what a choice gives them: its words, and its pairs with the weaker choices.
-func (s *search) addChoice(ch choice, pages *bitmap) {
-	g := s.gauges()
-	for _, w := range ch.words {
-		held := w.found
-		held.And(pages)
-		for i := range held.All {
-			s.sums[i] += w.weight * g.strength(i, w.tallies[i], s.perMeanLength)
-		}
-	}
-	held := *ch.found
-	held.And(pages)
-	for i := range held.All {
-		s.sums[i] += ch.near
-	}
 }

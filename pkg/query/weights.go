@@ -48,6 +48,7 @@ const (
 	// addressScore puts the page at a pasted URL above any that mention it.
 	addressScore = 1000
 	maxCount     = 1 << 12
+	maxLinks     = 16
 )
 
 // tally is the evidence for one word on one page.
@@ -78,19 +79,21 @@ func makeMarkWeights() (weights [2][256]uint32) {
 	return weights
 }
 
-// mention weighs one posting of a word.
-func mention(family index.Family, count uint32, marks index.Marks) tally {
-	count = min(count, maxCount)
-	switch family {
-	case index.InnerLinks:
-		return tally{head: inUnits(innerLinkWeight * math.Sqrt(float64(min(count, 16))))}
-	case index.OuterLinks:
-		return tally{head: inUnits(outerLinkWeight * math.Sqrt(float64(min(count, 16))))}
-	}
+// mention weighs one posting of a word in a page's own text.
+func mention(count uint32, marks index.Marks) tally {
 	counts := marks.Counts()
 	discount := marks.LinkShare() * inUnits((1-ownLinkWorth)/index.WholeShare)
-	return tally{count * (unit - discount), markWeights[0][uint8(counts)] + markWeights[1][counts>>8]}
+	return tally{min(count, maxCount) * (unit - discount), markWeights[0][uint8(counts)] + markWeights[1][counts>>8]}
 }
+
+// linkWeights weigh one in the text of links, by its count.
+var linkWeights = func() (weights [index.OuterLinks + 1][maxLinks + 1]uint32) {
+	for count := range maxLinks + 1 {
+		weights[index.InnerLinks][count] = inUnits(innerLinkWeight * math.Sqrt(float64(count)))
+		weights[index.OuterLinks][count] = inUnits(outerLinkWeight * math.Sqrt(float64(count)))
+	}
+	return weights
+}()
 
 // naming weighs one posting of a NameKey: body for the page's own headings, head for links.
 func naming(family index.Family, marks index.Marks) (t tally) {
@@ -124,15 +127,18 @@ func (t tally) strength(length uint32, dilution float64) float64 {
 	if body > stuffedCount && body > stuffedShare*float64(length) {
 		body = 1
 	}
+	return strengthOf(t, body, dilution)
+}
+
+// strengthOf takes the body's mentions as given. Scores take it in float64, and their bounds in float32.
+func strengthOf[F float32 | float64](t tally, body, dilution F) F {
 	// The weight is head + body/(dilution + body/bodyLimit), here with one division for both steps.
 	divisor := dilution + body*(1/bodyLimit)
-	weight := body + divisor*float64(t.head&^asTyped)/unit
-	strength := weight / (weight + saturation*divisor)
-	if t.head&asTyped == 0 {
-		return strength * inexactWorth
-	}
-	return strength
+	weight := body + divisor*F(t.head&^asTyped)/unit
+	return weight / (weight + saturation*divisor) * F(typedWorth[t.head/asTyped])
 }
+
+var typedWorth = [2]float64{inexactWorth, 1}
 
 // mostStrength is the strength on the page that would make most of the tally.
 func (t tally) mostStrength() float64 { return t.strength(math.MaxUint32, dilution(0, 0)) }

@@ -38,7 +38,7 @@ type word struct {
 	placed    index.PageID // the page that positions are for
 }
 
-// sourceSet has bit i%32 set for at least those of a word's sources that hold a page.
+// sourceSet has bit i%32 set for at least those of a word's sources that hold a page's positions.
 type sourceSet uint32
 
 const everySource = ^sourceSet(0)
@@ -47,7 +47,7 @@ type source struct {
 	index.Probe
 	worth uint32 // of unit
 	typed uint32 // asTyped or 0
-	// main marks the lists of the term as typed in the pages' own text. No page is in two of them.
+	// main marks the lists of the term as typed. No page is in two of them that are of one family.
 	main bool
 }
 
@@ -82,7 +82,7 @@ func (s *search) newWord(kind wordKind, lists []index.List) *word {
 		switch list.Match {
 		case index.Exact:
 			term = cmp.Or(term, list.Term)
-			from.typed, from.main = asTyped, kind == termWord && list.Term == term && list.Family() == index.Content
+			from.typed, from.main = asTyped, kind == termWord && list.Term == term
 		case index.Variant:
 			from.worth = inUnits(variantWorth)
 		case index.Part:
@@ -135,53 +135,45 @@ func (s *search) gather(from *source, sieve *index.Sieve, next index.PageID) ind
 
 // tally takes in s.hits, but for the stale ones.
 func (s *search) tally(w *word, from *source, bit sourceSet) {
+	hits := s.hits
+	w.read += len(hits)
 	current, err := s.reader.Current(&from.List, int(s.base/index.Window))
 	if err != nil {
 		s.note(err)
 		return
 	}
-	family := from.Family()
-	w.read += len(s.hits)
-	for _, hit := range s.hits {
-		i := int(hit.Offset % index.Window)
-		if current != nil && !current.Has(i) || w.field != index.Body && hit.Marks.Count(w.field) == 0 {
-			continue
+	if current != nil || w.field != index.Body {
+		hits = slices.DeleteFunc(hits, func(hit index.Hit) bool {
+			return current != nil && !current.Has(int(hit.Offset)) || w.field != index.Body && hit.Marks.Count(w.field) == 0
+		})
+	}
+	switch family := from.Family(); {
+	case w.kind == keyWord:
+		for _, hit := range hits {
+			w.found.Add(int(hit.Offset))
 		}
-		if w.kind == keyWord {
-			w.found.Add(i)
-			continue
+	case w.kind == nameWord:
+		for _, hit := range hits {
+			w.credit(hit.Offset, naming(family, hit.Marks), from.typed, bit)
 		}
-		var t tally
-		if w.kind == nameWord {
-			t = naming(family, hit.Marks)
-		} else if t = mention(family, hit.Count, hit.Marks); from.typed == 0 {
-			t = tally{t.body * from.worth / unit, t.head * from.worth / unit}
+	case family == index.Content:
+		for _, hit := range hits {
+			t := mention(hit.Count, hit.Marks)
+			w.credit(hit.Offset, tally{t.body * from.worth / unit, t.head * from.worth / unit}, from.typed, bit)
 		}
-		holders := bit
-		if w.found.Has(i) {
-			t, holders = tally{t.body + w.tallies[i].body, t.head + w.tallies[i].head}, bit|w.holders[i]
+	default:
+		for _, hit := range hits {
+			w.credit(hit.Offset, tally{head: linkWeights[family][min(hit.Count, maxLinks)] * from.worth / unit}, from.typed, 0)
 		}
-		w.found.Add(i)
-		w.tallies[i], w.holders[i] = tally{t.body, t.head | from.typed}, holders
 	}
 }
 
-// standouts gives the pages of mask that have the word in any way but fewer than least plain mentions of its term.
-func (s *search) standouts(w *word, mask *bitmap, least uint32) (pages bitmap) {
-	sieve := index.Sieve{Base: s.base, Pages: mask, Many: mask.Count()}
-	for i, next := range w.nexts {
-		if next >= s.base+index.Window {
-			continue
-		}
-		if sieve.Least = 0; w.sources[i].main {
-			sieve.Least = least
-		}
-		s.gather(&w.sources[i], &sieve, next)
-		for _, hit := range s.hits {
-			pages.Add(int(hit.Offset))
-		}
-	}
-	return pages
+// credit adds to a page's tally, or starts it; it takes no branch on which.
+func (w *word) credit(offset uint32, t tally, typed uint32, bit sourceSet) {
+	i := offset % index.Window
+	kept, own := -uint32(w.found[i/64]>>(i%64)&1), &w.tallies[i]
+	w.found[i/64] |= 1 << (i % 64)
+	*own, w.holders[i] = tally{own.body&kept + t.body, (own.head&kept + t.head) | typed}, w.holders[i]&sourceSet(kept)|bit
 }
 
 // positionsHere is positions, for a page of the current window where the word was found.
