@@ -173,5 +173,5 @@ func (b *block) span(i uint) (before, total int) {
 	width, at := uint(b.countWidth), uint(b.counts)
 	earlier, all := uint(bits.OnesCount32(b.repeated&(1<<(i%32)-1))), uint(bits.OnesCount32(b.repeated))
 	before = sumAt(b.data, at, width, earlier)
-	return before + int(i+earlier), before + sumAt(b.data, at+earlier*width, width, all-earlier) + int(uint(b.size)+all)
+	return before + int(i%BlockSize+earlier), before + sumAt(b.data, at+earlier*width, width, all-earlier) + int(uint(b.size)+all)
 }

@@ -35,7 +35,7 @@ func onePack(data []byte) *segment {
 func TestTheExampleOfAList(t *testing.T) {
 	var c Cursor
 	c.Reset(List{segment: onePack([]byte{0x05, 0x02, 0x31, 0x04}), Pages: 1})
-	if at, ok := c.Seek(0); !ok || c.IDs[at] != 5 || !slices.Equal(c.Positions(nil, at), []uint32{49, 53}) {
+	if at, ok := c.Find(5); !ok || !slices.Equal(c.Positions(nil, at), []uint32{49, 53}) {
 		t.Errorf("got pages %v, error %v", c.IDs, c.Err)
 	}
 }
@@ -55,12 +55,15 @@ func FuzzDamage(f *testing.F) {
 			var c Cursor
 			c.Reset(List{segment: s, Pages: int(pages)})
 			for c.NextBlock() {
-				c.Positions(nil, len(c.IDs)-1)
+				c.appendGaps(nil, len(c.IDs)-1)
 			}
 			for _, sieve := range []Sieve{{Many: 1}, {Many: Window}, {Base: Window, Many: Window}, {Least: 3}} {
 				sieve.Pages = &PageSet{0x55, 7: 0xff00, 31: 1 << 63}
 				c.Reset(List{segment: s, Pages: int(pages)})
-				c.Gather(nil, &sieve, 0)
+				hits, _ := c.Gather(nil, &sieve, 0)
+				for _, hit := range hits {
+					c.Positions(nil, hit.At)
+				}
 			}
 		}
 		var entries scanner

@@ -52,14 +52,15 @@ func postings(s *indextest.Store, r *index.Reader, word string) map[index.PageID
 		var c index.Cursor
 		c.Reset(list)
 		for list.Family() == index.Content && c.NextBlock() {
-			for i, id := range c.IDs {
+			for _, id := range c.IDs {
 				row, err := r.Row(id)
 				if s.Must(err); row.Segments[index.Content] != list.Segment() {
 					continue
 				}
 				stored, err := r.Stored(id)
 				s.Must(err)
-				for _, position := range c.Positions(nil, i) {
+				at, _ := c.Find(id)
+				for _, position := range c.Positions(nil, at) {
 					found[id] = append(found[id], position-stored.BodyStart)
 				}
 			}

@@ -153,22 +153,33 @@ func (p *Probe) enter(number int) bool {
 	return true
 }
 
-// Find moves to a page's block, and gives its place there if the list has it.
-func (p *Probe) Find(id PageID) (at int, ok bool) {
+// Find gives a page's place in the list, if that has it.
+func (p *Probe) Find(id PageID) (at uint32, ok bool) {
 	if !p.moveTo(id) {
 		return 0, false
 	}
 	i, found := p.seek(id)
-	return int(i), found == id
+	return uint32(p.number*BlockSize) + uint32(i), found == id
 }
 
-// Mention gives how often and where the term stands on the page that Find found.
-func (p *Probe) Mention(at int) (count uint32, marks Marks) {
+// reach opens the block of a place that Find or Gather gave.
+func (p *Probe) reach(at uint32) bool {
+	return p.number == int(at/BlockSize) && p.Err == nil || p.enter(int(at/BlockSize))
+}
+
+// Mention gives how often and where the term stands on the page at a place.
+func (p *Probe) Mention(at uint32) (count uint32, marks Marks) {
+	if !p.reach(at) {
+		return 0, 0
+	}
 	return p.count(uint(at)), p.marksOf(uint(at))
 }
 
-// Positions appends those of the term on the page that Find found, in order.
-func (p *Probe) Positions(positions []uint32, at int) []uint32 {
+// Positions appends those of the term on the page at a place, in order.
+func (p *Probe) Positions(positions []uint32, at uint32) []uint32 {
+	if !p.reach(at) {
+		return positions
+	}
 	start := len(positions)
 	before, total := p.span(uint(at))
 	positions = p.appendGaps(positions, before, int(p.count(uint(at))), total)

@@ -8,6 +8,7 @@ import (
 // Hit is a posting of a page in some window.
 type Hit struct {
 	Offset uint32 // in the window
+	At     uint32 // in the list
 	Count  uint32
 	Marks  Marks
 }
@@ -18,7 +19,7 @@ type Sieve struct {
 	Pages *PageSet
 	// Many is about how many those pages are.
 	Many int
-	// Least, if above 1, leaves out the postings that have a lower count and no Marks.
+	// Least, if above 1, leaves out the postings that have a lower count and are in no Field before Body.
 	Least uint32
 }
 
@@ -48,7 +49,7 @@ func (p *Probe) Gather(hits []Hit, s *Sieve, offset int) (_ []Hit, next PageID) 
 		}
 		for i := range hits[start:] {
 			h := &hits[start+i]
-			h.Count, h.Marks = p.count(uint(h.Count)), p.marksOf(uint(h.Count))
+			h.At, h.Count, h.Marks = h.At+uint32(p.number*BlockSize), p.count(uint(h.At)), p.marksOf(uint(h.At))
 		}
 		if p.next >= end {
 			return hits, max(end, min(next, p.next))
@@ -57,14 +58,17 @@ func (p *Probe) Gather(hits []Hit, s *Sieve, offset int) (_ []Hit, next PageID) 
 	return hits, end
 }
 
-// The four ways to sift the current block give each Hit its place in the block as its Count.
+// The four ways to sift the current block give each Hit its Offset, and its place in the block.
 // Those that give an id give the block's first one beyond the window, or a lower one, or End if it has none.
 
 // pick takes the postings that stand out.
 func (p *Probe) pick(hits []Hit, s *Sieve) []Hit {
-	wanted := p.marked
+	wanted, width, at := uint32(0), uint(p.markWidth), uint(p.marks)
+	for rest := p.marked; rest != 0; rest, at = rest&(rest-1), at+width {
+		wanted |= rest & -rest & uint32(int32(WholeShare-bitsAt(p.data, at, width))>>31)
+	}
 	if 1<<(p.countWidth%32)+1 >= s.Least {
-		width, at := uint(p.countWidth), uint(p.counts)
+		width, at = uint(p.countWidth), uint(p.counts)
 		for rest := p.repeated; rest != 0; rest, at = rest&(rest-1), at+width {
 			wanted |= rest & -rest & uint32(int32(s.Least-3-bitsAt(p.data, at, width))>>31)
 		}
@@ -72,7 +76,7 @@ func (p *Probe) pick(hits []Hit, s *Sieve) []Hit {
 	for ; wanted != 0; wanted &= wanted - 1 {
 		i := uint(bits.TrailingZeros32(wanted))
 		if offset := uint32(p.id(i) - s.Base); offset < Window && s.Pages.Has(int(offset)) {
-			hits = append(hits, Hit{Offset: offset, Count: uint32(i)})
+			hits = append(hits, Hit{Offset: offset, At: uint32(i)})
 		}
 	}
 	return hits
@@ -82,7 +86,7 @@ func (p *Probe) pick(hits []Hit, s *Sieve) []Hit {
 func (p *Probe) overlay(hits []Hit, s *Sieve) (_ []Hit, next PageID) {
 	from := int(p.base) - int(s.Base)
 	for both := p.highs & s.Pages.from(from); both != 0; both &= both - 1 {
-		hits = append(hits, Hit{Offset: uint32(from + bits.TrailingZeros64(both)), Count: uint32(bits.OnesCount64(p.highs & (both&-both - 1)))})
+		hits = append(hits, Hit{Offset: uint32(from + bits.TrailingZeros64(both)), At: uint32(bits.OnesCount64(p.highs & (both&-both - 1)))})
 	}
 	if p.highs>>uint(Window-from) == 0 {
 		return hits, End
@@ -97,7 +101,7 @@ func (p *Probe) scan(hits []Hit, s *Sieve, offset int) (_ []Hit, next PageID) {
 	for i, rest := p.from(s.Base + PageID(offset)); rest != 0; i, rest = i+1, rest&(rest-1) {
 		id := p.idAt(i, uint(bits.TrailingZeros64(rest)))
 		if at := uint32(id - s.Base); at < Window {
-			hits[n].Offset, hits[n].Count = at, uint32(i)
+			hits[n].Offset, hits[n].At = at, uint32(i)
 			n += int(s.Pages[at/64] >> (at % 64) & 1)
 		} else if id > s.Base {
 			return hits[:n], id
@@ -114,7 +118,7 @@ func (p *Probe) lookUp(hits []Hit, s *Sieve, offset int) (_ []Hit, next PageID) 
 			return hits, id
 		}
 		if offset = int(id - s.Base); s.Pages.Has(offset) {
-			hits = append(hits, Hit{Offset: uint32(offset), Count: uint32(i)})
+			hits = append(hits, Hit{Offset: uint32(offset), At: uint32(i)})
 		}
 		offset = s.Pages.Next(offset + 1)
 	}

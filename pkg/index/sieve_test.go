@@ -52,9 +52,9 @@ func TestASieveGivesWhatAPlainPassWould(t *testing.T) {
 			sieve.Many = sieve.Pages.Count()
 			var want []Hit
 			beyond := End
-			for _, p := range postings {
-				if offset := p.id - sieve.Base; offset < Window && sieve.Pages.Has(int(offset)) && (p.marks != 0 || p.count >= sieve.Least) {
-					want = append(want, Hit{uint32(offset), p.count, p.marks})
+			for at, p := range postings {
+				if offset := p.id - sieve.Base; offset < Window && sieve.Pages.Has(int(offset)) && (p.marks.Counts() != 0 || p.count >= sieve.Least) {
+					want = append(want, Hit{uint32(offset), uint32(at), p.count, p.marks})
 				} else if p.id >= sieve.Base+Window {
 					beyond = min(beyond, p.id)
 				}

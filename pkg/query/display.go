@@ -70,7 +70,7 @@ func (d *display) fill(hit *Hit) error {
 	if row.Flags&page.NoSnippet != 0 {
 		return nil
 	}
-	best, piece, at, err := d.passage(id, row, stored, titled)
+	best, piece, at, err := d.passage(id, stored, titled)
 	if err != nil {
 		return err
 	}

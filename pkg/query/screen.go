@@ -10,7 +10,7 @@ import (
 // to reach a floor, or that mention its word only in passing.
 type screen struct {
 	floor float64
-	// A page falls short of that floor if its main postings have no Marks and lower counts than these, and it has no others.
+	// A page falls short of that floor if its main postings are in no prominent place and have lower counts than these, and it has no others.
 	least  [index.OuterLinks + 1]uint32
 	used   bool
 	passed int // pages with the word, since there was a floor

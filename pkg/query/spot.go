@@ -29,12 +29,13 @@ func (d *display) implied(bit int) float64 {
 }
 
 // passage chooses the spot to show, and gives the piece of text that holds it and its offset there. Titled has a bit for each word in the title.
-func (d *display) passage(id index.PageID, row *index.Row, stored *index.Stored, titled uint64) (best spot, piece *index.Piece, at int, err error) {
+func (d *display) passage(id index.PageID, stored *index.Stored, titled uint64) (best spot, piece *index.Piece, at int, err error) {
 	d.found, d.unsaid, d.page = d.found[:0], titled, id
 	addressed := slices.ContainsFunc(d.words, func(w *word) bool { return w.kind == addressWord && w.lists(id) })
 	lacking := false // whether the body has a word that the title has not
 	for bit, w := range d.words {
-		positions := d.positions(w, id, row, everySource)
+		w.positions, w.placed = d.positionsOn(w.positions[:0], w, id, 0), id
+		positions := w.positions
 		if addressed {
 			positions = nil // the words of a pasted URL say nothing of what to show
 		}
@@ -97,7 +98,8 @@ func (d *display) bestSpot(from uint32, fromTop bool) spot {
 		}
 		tried++
 		copy(rest[:], d.found)
-		section, typed := -1, d.typedPositions(d.words[bit])
+		d.anchors = d.positionsOn(d.anchors[:0], d.words[bit], d.page, asTyped)
+		section, typed := -1, d.anchors
 		for _, anchor := range anchors[:min(len(anchors), anchorsEach)] {
 			if next := section + 1; next < len(d.places) && d.places[next].Start <= anchor {
 				section += sort.Search(len(d.places)-next, func(i int) bool { return d.places[next+i].Start > anchor })
@@ -115,20 +117,6 @@ func (d *display) bestSpot(from uint32, fromTop bool) spot {
 		}
 	}
 	return best
-}
-
-// typedPositions gives those of a word on the current page where it stands as typed. They are valid until the next call.
-func (d *display) typedPositions(w *word) []uint32 {
-	d.spare = d.spare[:0]
-	for i := range w.sources {
-		if from := &w.sources[i]; from.typed != 0 && from.Segment() == d.rowOf(d.page).Segments[index.Content] {
-			if at, ok := from.Find(d.page); ok {
-				d.anchors = from.Positions(d.anchors[:0], at)
-				d.spare = mergeInto(d.spare, d.anchors)
-			}
-		}
-	}
-	return d.spare
 }
 
 // worthFrom is what the words from one on are worth when they stand together, with those that the title implies.

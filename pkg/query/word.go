@@ -30,18 +30,18 @@ type word struct {
 	read  int // postings so far
 
 	found   bitmap
-	ready   bool                     // found is already made, for a mask that holds any that it will be loaded for
-	tallies *[index.Window]tally     // for the pages in found
-	holders *[index.Window]sourceSet // likewise
+	ready   bool                 // found is already made, for a mask that holds any that it will be loaded for
+	tallies *[index.Window]tally // for the pages in found
+	// The postings of a page in found that have positions are held[last[i]-1], and those that it leads to.
+	last *[index.Window]uint32
+	held []holding
 
 	positions []uint32
 	placed    index.PageID // the page that positions are for
 }
 
-// sourceSet has bit i%32 set for at least those of a word's sources that hold a page's positions.
-type sourceSet uint32
-
-const everySource = ^sourceSet(0)
+// holding is a posting, with 1 plus the index of the one before it on its page, or 0.
+type holding struct{ source, at, before uint32 }
 
 type source struct {
 	index.Probe
@@ -68,10 +68,10 @@ func (s *search) newWord(kind wordKind, lists []index.List) *word {
 	}
 	w := s.words[s.wordsUsed]
 	s.wordsUsed++
-	*w = word{kind: kind, field: index.Body, tallies: w.tallies, holders: w.holders, positions: w.positions, placed: index.End,
+	*w = word{kind: kind, field: index.Body, tallies: w.tallies, last: w.last, held: w.held, positions: w.positions, placed: index.End,
 		sources: slices.Grow(w.sources[:0], len(lists))[:len(lists)], nexts: append(w.nexts[:0], make([]index.PageID, len(lists))...)}
 	if kind != keyWord && w.tallies == nil {
-		w.tallies, w.holders = new([index.Window]tally), new([index.Window]sourceSet)
+		w.tallies, w.last = new([index.Window]tally), new([index.Window]uint32)
 	}
 	var byMatch [index.Part + 1]int
 	linked, term := 0, ""
@@ -106,7 +106,7 @@ func (s *search) load(w *word, mask *bitmap) {
 		w.found.And(mask)
 		return
 	}
-	w.found = bitmap{}
+	w.found, w.held = bitmap{}, w.held[:0]
 	end := s.base + index.Window
 	if w.next >= end {
 		return
@@ -114,9 +114,8 @@ func (s *search) load(w *word, mask *bitmap) {
 	sieve, least := index.Sieve{Base: s.base, Pages: mask, Many: mask.Count()}, index.End
 	for i, next := range w.nexts {
 		if next < end {
-			from := &w.sources[i]
-			if next = s.gather(from, &sieve, next); len(s.hits) > 0 {
-				s.tally(w, from, 1<<(i%32))
+			if next = s.gather(&w.sources[i], &sieve, next); len(s.hits) > 0 {
+				s.tally(w, i)
 			}
 			w.nexts[i] = next
 		}
@@ -134,8 +133,8 @@ func (s *search) gather(from *source, sieve *index.Sieve, next index.PageID) ind
 }
 
 // tally takes in s.hits, but for the stale ones.
-func (s *search) tally(w *word, from *source, bit sourceSet) {
-	hits := s.hits
+func (s *search) tally(w *word, number int) {
+	from, hits := &w.sources[number], s.hits
 	w.read += len(hits)
 	current, err := s.reader.Current(&from.List, int(s.base/index.Window))
 	if err != nil {
@@ -154,55 +153,69 @@ func (s *search) tally(w *word, from *source, bit sourceSet) {
 		}
 	case w.kind == nameWord:
 		for _, hit := range hits {
-			w.credit(hit.Offset, naming(family, hit.Marks), from.typed, bit)
+			w.credit(hit.Offset, naming(family, hit.Marks), from.typed)
 		}
 	case family == index.Content:
 		for _, hit := range hits {
 			t := mention(hit.Count, hit.Marks)
-			w.credit(hit.Offset, tally{t.body * from.worth / unit, t.head * from.worth / unit}, from.typed, bit)
+			last := w.credit(hit.Offset, tally{t.body * from.worth / unit, t.head * from.worth / unit}, from.typed)
+			w.held = append(w.held, holding{uint32(number), hit.At, *last})
+			*last = uint32(len(w.held))
 		}
 	default:
 		for _, hit := range hits {
-			w.credit(hit.Offset, tally{head: linkWeights[family][min(hit.Count, maxLinks)] * from.worth / unit}, from.typed, 0)
+			w.credit(hit.Offset, tally{head: linkWeights[family][min(hit.Count, maxLinks)] * from.worth / unit}, from.typed)
 		}
 	}
 }
 
 // credit adds to a page's tally, or starts it; it takes no branch on which.
-func (w *word) credit(offset uint32, t tally, typed uint32, bit sourceSet) {
+func (w *word) credit(offset uint32, t tally, typed uint32) (last *uint32) {
 	i := offset % index.Window
 	kept, own := -uint32(w.found[i/64]>>(i%64)&1), &w.tallies[i]
 	w.found[i/64] |= 1 << (i % 64)
-	*own, w.holders[i] = tally{own.body&kept + t.body, (own.head&kept + t.head) | typed}, w.holders[i]&sourceSet(kept)|bit
+	*own, w.last[i] = tally{own.body&kept + t.body, (own.head&kept + t.head) | typed}, w.last[i]&kept
+	return &w.last[i]
 }
 
-// positionsHere is positions, for a page of the current window where the word was found.
+// positionsHere gives those of the word, in order, on a page of the current
+// window where it was found. They are valid until the next call for this word.
 func (s *search) positionsHere(w *word, i int) []uint32 {
-	return s.positions(w, s.base+index.PageID(i), s.row(i), w.holders[i])
-}
-
-// positions gives those of the word on a page, in order. They are valid until the next call for this word.
-func (s *search) positions(w *word, id index.PageID, row *index.Row, holders sourceSet) []uint32 {
-	if w.placed == id {
-		return w.positions
-	}
-	w.positions, w.placed = w.positions[:0], id
-	for i := range w.sources {
-		from := &w.sources[i]
-		if holders&(1<<(i%32)) == 0 || w.kind != termWord || from.Segment() != row.Segments[index.Content] {
-			continue
+	if id := s.base + index.PageID(i); w.placed != id {
+		w.positions, w.placed = w.positions[:0], id
+		for n := w.last[i]; n > 0 && w.kind == termWord; n = w.held[n-1].before {
+			w.positions = s.withPositions(w.positions, &w.sources[w.held[n-1].source], w.held[n-1].at)
 		}
-		if at, ok := from.Find(id); ok {
-			if len(w.positions) == 0 {
-				w.positions = from.Positions(w.positions, at)
-			} else {
-				s.spare = from.Positions(s.spare[:0], at)
-				w.positions = mergeInto(w.positions, s.spare)
-			}
-		}
-		s.note(from.Err)
 	}
 	return w.positions
+}
+
+// positionsOn appends them to an empty slice, for any page; with typed, only where the word stands as typed.
+func (s *search) positionsOn(positions []uint32, w *word, id index.PageID, typed uint32) []uint32 {
+	segment := s.rowOf(id).Segments[index.Content]
+	for i := range w.sources {
+		if from := &w.sources[i]; w.kind == termWord && from.typed >= typed && from.Segment() == segment {
+			if at, ok := from.Find(id); ok {
+				positions = s.withPositions(positions, from, at)
+			}
+			s.note(from.Err)
+		}
+	}
+	return positions
+}
+
+// withPositions adds those of a posting to some that are in order.
+func (s *search) withPositions(positions []uint32, from *source, at uint32) []uint32 {
+	if len(positions) == 0 {
+		positions = from.Positions(positions, at)
+	} else {
+		s.spare = from.Positions(s.spare[:0], at)
+		positions = mergeInto(positions, s.spare)
+	}
+	if from.Err != nil {
+		s.note(from.Err)
+	}
+	return positions
 }
 
 // mergeInto adds the ordered numbers of b to those of a.
