@@ -212,7 +212,7 @@ func openPack(value []byte) []byte {
 	}
 	f := inflaters.Get().(*inflater)
 	defer inflaters.Put(f)
-	pack, err := f.inflate(nil, frame, nil)
+	pack, err := f.inflate(nil, frame)
 	if err != nil {
 		return nil
 	}

@@ -1,8 +1,6 @@
 package index
 
 import (
-	"sync"
-
 	"github.com/klauspost/compress/zstd"
 
 	"webindex/pkg/codec"
@@ -18,8 +16,6 @@ const (
 	primerID    = 1
 	primerEvery = 1 << 20   // bytes of text
 	primerLeast = 512 << 10 // less text than this would not repay a primer
-	// maxChunk is above the largest page that a crawl accepts.
-	maxChunk = 1 << 30
 )
 
 func newEncoder() (*zstd.Encoder, error) {
@@ -63,31 +59,6 @@ func sampleOf(drafts []*draft, total int) []byte {
 		at -= len(body)
 	}
 	return sample
-}
-
-// inflater is a decoder with the primer that it last used, and room for a chunk.
-type inflater struct {
-	decoder *zstd.Decoder
-	primer  *byte
-	raw     [4 * chunkSize]byte
-}
-
-var inflaters = sync.Pool{New: func() any { return new(inflater) }}
-
-// inflate appends a frame's content to b.
-func (f *inflater) inflate(b, frame, sample []byte) (_ []byte, err error) {
-	if f.decoder == nil {
-		if f.decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxChunk)); err != nil {
-			return nil, err
-		}
-	}
-	if len(sample) > 0 && &sample[0] != f.primer {
-		if err := f.decoder.ResetWithOptions(nil, zstd.WithDecoderDictRaw(primerID, sample)); err != nil {
-			return nil, err
-		}
-		f.primer = &sample[0]
-	}
-	return f.decoder.DecodeAll(frame, b)
 }
 
 // addStored adds a page's record after its primer, unless the segment has that already.

@@ -161,7 +161,7 @@ func (s *Stored) piece(number int) (*Piece, error) {
 	f := inflaters.Get().(*inflater)
 	defer inflaters.Put(f)
 	chunk := s.chunks[number]
-	raw, err := f.inflate(f.raw[:0], chunk.frame, s.sample)
+	raw, err := f.inflateChunk(chunk.frame, s.sample)
 	piece, d := &Piece{Position: chunk.position, Section: chunk.section}, codec.NewDecoder(raw)
 	if piece.Decode(d); err != nil || d.Err() != nil {
 		return nil, damaged("the stored text of %s cannot be read", s.URL)

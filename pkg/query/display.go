@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"webindex/pkg/analysis"
 	"webindex/pkg/index"
@@ -16,11 +17,12 @@ import (
 // display makes what is shown of the hits of one plan.
 type display struct {
 	*search
-	words  []*word           // the rarest first
-	forms  map[string]uint64 // a bit for each of the words that a term stands for
-	found  [][]uint32        // each word's positions on the current page
-	unsaid uint64            // a bit for each word that its title spares a passage from showing
-	page   index.PageID      // the current one
+	words    []*word           // the rarest first
+	forms    map[string]uint64 // a bit for each of the words that a term stands for
+	initials [256]bool         // of those terms, with the bit that tells ASCII's cases apart set
+	found    [][]uint32        // each word's positions on the current page
+	unsaid   uint64            // a bit for each word that its title spares a passage from showing
+	page     index.PageID      // the current one
 }
 
 func (s *search) newDisplay(p *plan) *display {
@@ -29,8 +31,9 @@ func (s *search) newDisplay(p *plan) *display {
 	d.words = d.words[:min(len(d.words), 64)]
 	for bit, w := range d.words {
 		for i := range w.sources {
-			if term := w.sources[i].Term; i == 0 || term != w.sources[i-1].Term {
+			if term := w.sources[i].Term; term != "" && (i == 0 || term != w.sources[i-1].Term) {
 				d.forms[term] |= 1 << bit
+				d.initials[term[0]|0x20] = true
 			}
 		}
 	}
@@ -40,6 +43,9 @@ func (s *search) newDisplay(p *plan) *display {
 // highlights finds the query's words in a text, and gives a bit for each that it found.
 func (d *display) highlights(text string) (ranges []Range, words uint64) {
 	for t := range analysis.Tokens(text) {
+		if first := text[t.Start]; first < utf8.RuneSelf && !d.initials[first|0x20] {
+			continue
+		}
 		bits := d.forms[t.Term(text)]
 		if words |= bits; bits == 0 {
 			continue
