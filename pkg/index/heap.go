@@ -26,10 +26,10 @@ import (
 //	F8 segment pack     a pack of a segment's records
 //
 // A segment is a heap of records: stored text (stored.go), lists of postings
-// (cursor.go) and a dictionary (dictionary.go). Records are laid end to end in
-// packs. None is split: a pack is closed by the record that takes it to 16 KB,
-// if not sooner, and then has 8 zero bytes of padding. A record's address is
-// 16384 × pack + offset. A value is the pack, or a zstd frame of it and the byte 01.
+// (probe.go) and a dictionary (dictionary.go). Records are laid end to end in
+// packs. None is split: a pack is closed by the record that takes it to 16 KB, or to 4 KB
+// after the text of a large segment, and then has 8 zero bytes of padding. A record's
+// address is 16384 × pack + offset. A value is the pack, or a zstd frame of it and the byte 01.
 const (
 	manifestKey = FirstKey + iota
 	rowsKey
