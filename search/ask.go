@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -28,8 +27,7 @@ func ask(r *program.Run) error {
 	}
 	request := query.Request{Text: text, Limit: r.Int("n"), Sites: r.StringSlice("site"), View: portal.View, Explain: r.Bool("explain")}
 	r.Home.Settings.Search.Timeout = site.Duration(time.Hour) // the setting guards a server; here Ctrl-C does
-	debug.SetGCPercent(800)                                   // most runs end before collecting would pay
-	debug.SetMemoryLimit(200 << 20)
+	program.KeepMemoryNear(program.SmallMachine)
 	library := web.OpenLibrary(r.Home)
 	defer library.Close()
 	result, err := library.Search(r.Context.Context, request)
