@@ -198,7 +198,7 @@ func (e *editor) replace(n *node, v version, record *page.Record, text *page.Tex
 			v.entry = has.entry
 		}
 		if has.hasLinks() && has.links == v.links {
-			v.slot, v.out, shared = has.slot, has.out, true
+			v.slot, shared = has.slot, true
 		}
 	}
 	if v.hasLinks() && !shared {

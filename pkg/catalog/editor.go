@@ -19,18 +19,18 @@ import (
 // once; nodes, anchors and the ledger wait in memory until save.
 type editor struct {
 	*graph
-	w    *Writer
-	site *Site
+	w      *Writer
+	site   *Site
+	weight int // its memory in nodes, when it was last in hand
 
 	touched   bool // there is something to save
 	unsettled bool // what was fetched has changed since states were last derived
-	hasEdges  bool
 
 	freeNumbers               []number
 	freeAnchors               []int32
 	anchorAt                  map[uint64]int32 // by the hash of spellLink; nil until a link is added
 	dirtyAnchors, dirtyVisits map[int]bool     // by block
-	buffer                    []byte
+	buffer, linksBuffer       []byte
 }
 
 func newEditor(w *Writer, g *graph) *editor {
@@ -156,19 +156,17 @@ func (e *editor) storeLinks(n *node, v *version, links []page.Link) {
 	if e.indexAnchors(); e.w.err != nil {
 		return
 	}
-	value, stored, last := make([]byte, 0, 2*len(links)), make([]link, len(links)), 0
-	for i, l := range links {
-		stored[i] = e.intern(l)
-		if stored[i].position < 0 {
-			value = stored[i].append(append(value, 0))
+	value, last := e.linksBuffer[:0], 0
+	for _, l := range links {
+		stored := e.intern(l)
+		if stored.position < 0 {
+			value = stored.append(append(value, 0))
 			continue
 		}
-		step := stored[i].position - last
-		value, last = codec.AppendUint(value, uint64(step<<1^step>>63)+1), stored[i].position
+		step := stored.position - last
+		value, last = codec.AppendUint(value, uint64(step<<1^step>>63)+1), stored.position
 	}
-	if e.hasEdges {
-		v.out = e.edgesOf(n, stored)
-	}
+	e.linksBuffer = value
 	e.w.set(e.linksKey(n, v), value)
 }
 

@@ -22,9 +22,6 @@ type graph struct {
 	nodes     []*node // by number; nil where a number is free
 	byAddress addressBook
 	anchors   []anchor
-
-	edgeAt     []int32
-	edgeBuffer []edge
 }
 
 // openGraph reads a site's ledger, but no node. It gives nil for a site that is not in the catalog.

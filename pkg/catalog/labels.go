@@ -18,6 +18,7 @@ type labels struct {
 	first       []int32   // by node
 	linked      []edge    // by node: the kinds of link that lead to it
 	usedAnchors []bool
+	usedNodes   []bool // some other node links there
 }
 
 const labelBlock = 1 << 8
@@ -33,7 +34,10 @@ type label struct {
 // gatherLabels counts the pages that link to each wanted node with each text.
 // A menu's words describe no page better than its own, so they serve only files.
 func (e *editor) gatherLabels(credit []number, wanted func(number) bool) *labels {
-	l := &labels{blocks: [][]label{make([]label, 1, labelBlock)}, first: make([]int32, len(e.nodes)), linked: make([]edge, len(e.nodes)), usedAnchors: make([]bool, len(e.anchors))}
+	l := &labels{
+		blocks: [][]label{make([]label, 1, labelBlock)}, first: make([]int32, len(e.nodes)), linked: make([]edge, len(e.nodes)),
+		usedAnchors: make([]bool, len(e.anchors)), usedNodes: make([]bool, len(e.nodes)),
+	}
 	byHash, ofAnchor := map[uint64]int32{}, make([]int32, len(e.anchors))
 	for i, a := range e.anchors {
 		if to := credit[a.target]; to != 0 && wanted(to) && e.describes(a, to) {
@@ -51,7 +55,13 @@ func (e *editor) gatherLabels(credit []number, wanted func(number) bool) *labels
 			if link.position >= 0 {
 				l.usedAnchors[link.position], at = true, ofAnchor[link.position]
 			}
-			if !counts || to == self {
+			if link.target == n.number {
+				continue
+			}
+			if l.usedNodes[link.target] = true; !counts {
+				continue
+			}
+			if l.linked[to] |= edgeKind(link.flags)&conferEdge | followEdge; to == self {
 				continue
 			}
 			if link.position < 0 && to != 0 && wanted(to) && e.describes(link.anchor, to) {
@@ -63,11 +73,7 @@ func (e *editor) gatherLabels(credit []number, wanted func(number) bool) *labels
 		}
 	}))
 	for n := range e.all() {
-		if e.speaks(n) {
-			for _, out := range n.current().out {
-				l.linked[credit[out.target()]] |= out&conferEdge | followEdge
-			}
-		} else if target := e.leavesSite(n); target != nil {
+		if target := e.leavesSite(n); target != nil && !e.speaks(n) {
 			l.linked[target.number] |= followEdge
 		}
 	}

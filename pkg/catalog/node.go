@@ -47,7 +47,7 @@ type version struct {
 	target      address // of a redirect or rel=canonical
 	record      string  // the page.Record without its URL and target
 
-	out []edge // not stored
+	out []edge // only while the site is being settled
 }
 
 // marks are what crawls have established about a node.

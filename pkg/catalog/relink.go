@@ -27,16 +27,17 @@ func (e *editor) relink(altered []bool) {
 	}
 	credit, linkage := e.credits()
 	changed := linkage != e.Linkage
-	if !changed && !slices.Contains(altered, true) {
-		return
-	}
-	labels := e.gatherLabels(credit, func(n number) bool { return changed || altered[n] })
 	if changed {
 		e.Linkage = linkage
 		e.rank(credit, altered)
 		e.listAliases(credit, altered)
 		e.w.recount(e.site)
 	}
+	// The labels take the edges' room.
+	if e.dropEdges(); !changed && !slices.Contains(altered, true) {
+		return
+	}
+	labels := e.gatherLabels(credit, func(n number) bool { return changed || altered[n] })
 	outer := e.w.openInbound().within(e.Scope.Site)
 	defer outer.close()
 	for n := range e.all() {
@@ -115,12 +116,9 @@ func (e *editor) collect(l *labels) {
 			e.anchors[i], e.dirtyAnchors[i/blockSize], e.anchorAt = anchor{}, true, nil
 		}
 	}
-	used := make([]bool, len(e.nodes))
+	used := l.usedNodes
 	for n := range e.all() {
 		for v := range n.versions {
-			for _, out := range v.out {
-				used[out.target()] = true
-			}
 			if target := e.find(v.target); target != nil {
 				used[target.number] = true
 			}

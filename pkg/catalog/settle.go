@@ -14,14 +14,14 @@ import (
 // settle derives the site's states from what was fetched, lets the judgement
 // decide what goes, and tells the index what changed. Its time is linear in the site.
 func (e *editor) settle(j *judgement) {
-	if e.loadEdges(); e.w.failed() {
-		return
-	}
 	if len(e.anchorAt) > maxLoaded {
 		e.anchorAt = nil // settling a large site needs the room
 	}
 	if len(e.nodes) > 2*maxLoaded {
 		e.w.note(e.w.index.Drain())
+	}
+	if e.w.note(e.loadEdges()); e.w.failed() {
+		return
 	}
 	s := e.survey(j)
 	staying := e.judge(j, s)
@@ -49,13 +49,6 @@ func (e *editor) settle(j *judgement) {
 	e.relink(altered)
 	e.States = e.countStates()
 	e.touched, e.unsettled, e.Calm = true, false, calm
-}
-
-func (e *editor) loadEdges() {
-	if !e.hasEdges {
-		e.hasEdges = true
-		e.w.note(e.eachLinks(func(n *node, v *version, links []link) { v.out = e.edgesOf(n, links) }))
-	}
 }
 
 // starts are the start URLs in force, and those at which the last crawl began.

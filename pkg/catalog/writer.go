@@ -27,6 +27,8 @@ const (
 	maxBatch = 8 << 20
 	// maxLoaded is how many nodes of other sites stay in memory beside the one being changed.
 	maxLoaded = 100_000
+	// editorWeight is the memory of an editor itself, in nodes.
+	editorWeight = 20
 )
 
 // Writer changes the catalog. Nothing that it does is seen, or outlasts a
@@ -48,6 +50,8 @@ type Writer struct {
 	roster  *hostdb.Roster
 	sites   map[site.ID]*Site
 	editors map[site.ID]*editor
+	inHand  site.ID // the editor that was last asked for
+	loaded  int     // the editors' weights
 	debts   map[site.ID]*Debt
 	// stale are the URLs of which another site's links now say something else.
 	stale map[site.URL]bool
@@ -211,16 +215,18 @@ func (w *Writer) newEntry() entry {
 
 // editor gives a site of the catalog, loaded for changing.
 func (w *Writer) editor(id site.ID) (*editor, error) {
+	if e := w.editors[w.inHand]; e != nil {
+		weight := len(e.nodes) + len(e.anchors)/8 + editorWeight
+		w.loaded, e.weight = w.loaded+weight-e.weight, weight
+	}
+	w.inHand = id
 	if e := w.editors[id]; e != nil {
 		return e, nil
 	}
-	loaded := 0
-	for _, e := range w.editors {
-		loaded += len(e.nodes) + len(e.anchors)/8
-	}
-	if loaded > maxLoaded {
+	if w.loaded > maxLoaded {
 		w.saveEditors()
 		clear(w.editors)
+		w.loaded = 0
 	}
 	g, err := openGraph(w.batch, id)
 	if err == nil && g == nil {
