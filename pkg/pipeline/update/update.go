@@ -33,6 +33,8 @@ const (
 	roundsPerPublish = 10
 	// quiet is how long a following stage waits for another file before it publishes.
 	quiet = 750 * time.Millisecond
+	// A pass reads the whole host database, so a following stage lets files gather this long for each thousand sites.
+	gathering = 100 * time.Millisecond
 )
 
 // Stage merges the updates of one spool.
@@ -51,6 +53,7 @@ type Stage struct {
 	claims      map[spool.Name]spool.Claim // applied, and not yet published
 	progress    map[site.ID]*spool.Progress
 	since, last time.Time // when the first and the last of those were applied
+	followed    time.Time // when the host database was last read
 	publishing  time.Duration
 	files       int
 	unparsed    int // dumps, when the spool was last listed
@@ -95,6 +98,9 @@ func (s *Stage) Pass(ctx context.Context, last bool) (worked bool, err error) {
 }
 
 func (s *Stage) pass(ctx context.Context, last bool) (worked bool, err error) {
+	if !last && len(s.claims) > 0 && time.Since(s.followed) < time.Duration(len(s.roster.Hosts)/1000)*gathering {
+		return false, nil
+	}
 	names, err := s.ready(ctx)
 	if err == nil && s.writer == nil && (len(names) > 0 || !s.started) {
 		// Another update may take some while this one waits its turn.
@@ -128,8 +134,18 @@ func (s *Stage) pass(ctx context.Context, last bool) (worked bool, err error) {
 }
 
 // lulls reports whether files have stopped coming. While dumps wait to be parsed they have not, for up to a round.
+// A crawl that goes on will send more, so its pauses do not bring publishing above its share of the time.
 func (s *Stage) lulls() bool {
-	return time.Since(s.last) >= quiet && (s.unparsed == 0 || time.Since(s.since) >= shortestRound)
+	round := time.Since(s.since)
+	if time.Since(s.last) < quiet || s.unparsed > 0 && round < shortestRound {
+		return false
+	}
+	for _, p := range s.progress {
+		if !p.Done {
+			return round >= roundsPerPublish*s.publishing
+		}
+	}
+	return true
 }
 
 // ready lists the updates that no earlier file of their site holds back. Dumps
@@ -169,6 +185,7 @@ func (s *Stage) follow(ctx context.Context, listed ...spool.Name) error {
 	if err := s.readRoster(ctx, listed...); err != nil {
 		return err
 	}
+	s.followed = time.Now()
 	if err := s.writer.Follow(s.roster); err != nil || s.started {
 		return err
 	}
