@@ -102,6 +102,9 @@ func FuzzTokens(f *testing.F) {
 			if strings.Contains(term, "\x00") || utf8.ValidString(text) && !utf8.ValidString(term) {
 				t.Fatalf("bad term %q", term)
 			}
+			if appended := string(token.AppendTerm([]byte("a "), text)); appended != "a "+term {
+				t.Fatalf("%q is appended as %q", term, appended)
+			}
 			if token.Role == Word || token.Role == Character {
 				if at := Offset(text, token.Position); token.Position != next || at > token.Start || at < token.Start-2 {
 					t.Fatalf("%+v should be at position %d; Offset gives %d", token, next, at)

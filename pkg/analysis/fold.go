@@ -21,25 +21,35 @@ func Fold(word string) string {
 	if isASCII(word) {
 		return strings.ToLower(word)
 	}
-	folded, alphabets := make([]byte, 0, 64), foldedAlphabets()
+	return string(appendFold(make([]byte, 0, 64), word))
+}
+
+func appendFold(b []byte, word string) []byte {
+	folded := b
 	for _, r := range word {
 		switch {
-		case int(r) < len(alphabets) && alphabets[r] != "":
-			folded = append(folded, alphabets[r]...)
+		case r >= 'A' && r <= 'Z':
+			folded = append(folded, byte(r)|0x20)
+		case r < utf8.RuneSelf:
+			folded = append(folded, byte(r))
+		case r < alphabetsEnd && foldedAlphabets()[r] != "":
+			folded = append(folded, foldedAlphabets()[r]...)
 		case r >= 0x4E00 && r <= 0x9FFF, r >= 0xAC00 && r <= 0xD7A3, r >= 'ぁ' && r <= 'ゖ', r >= 'ァ' && r <= 'ヺ':
 			folded = utf8.AppendRune(folded, r)
 		default:
-			return foldSlowly(word)
+			return append(b, foldSlowly(word)...)
 		}
 	}
-	return string(folded)
+	return folded
 }
 
+const alphabetsEnd = 0x700
+
 // foldedAlphabets holds the letters from Latin to Arabic that fold alike wherever they stand; the others are "".
-var foldedAlphabets = sync.OnceValue(func() (letters *[0x700]string) {
-	letters = new([0x700]string)
+var foldedAlphabets = sync.OnceValue(func() (letters *[alphabetsEnd]string) {
+	letters = new([alphabetsEnd]string)
 	for r := range rune(len(letters)) {
-		if r < utf8.RuneSelf || unicode.IsLetter(r) {
+		if unicode.IsLetter(r) {
 			letters[r] = foldSlowly(string(r))
 		}
 	}

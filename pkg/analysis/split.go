@@ -35,10 +35,22 @@ const (
 // Term is the token as the index spells it.
 func (t Token) Term(text string) string {
 	term := Fold(text[t.Start:t.End])
-	if len(term) > maxTerm {
-		return strings.ToValidUTF8(term[:maxTerm], "")
+	return term[:termLength(term)]
+}
+
+// AppendTerm appends the Term.
+func (t Token) AppendTerm(b []byte, text string) []byte {
+	folded := appendFold(b, text[t.Start:t.End])
+	return folded[:len(b)+termLength(folded[len(b):])]
+}
+
+// termLength cuts a long term between characters.
+func termLength[T string | []byte](term T) int {
+	length := min(len(term), maxTerm)
+	for length < len(term) && length > 0 && !utf8.RuneStart(term[length]) {
+		length--
 	}
-	return term
+	return length
 }
 
 // Tokens gives all tokens of a text, with positions from 0.
