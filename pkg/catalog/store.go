@@ -6,8 +6,10 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"webindex/pkg/codec"
@@ -20,8 +22,9 @@ type store struct {
 	db        *disk.Store
 	options   *pebble.Options
 	head      head
-	published uint64 // the generation that readers see, or 0
-	mended    error  // damage that opening it put right
+	published uint64      // the generation that readers see, or 0
+	small     atomic.Bool // read by pebble's goroutines
+	mended    error       // damage that opening it put right
 }
 
 // openLive opens the live store. One that is absent, torn, damaged or behind
@@ -71,7 +74,9 @@ func (f folder) openLive(d disk.Disk) (*store, error) {
 
 func (f folder) openStore(d disk.Disk, published uint64) (_ *store, err error) {
 	s := &store{options: index.PebbleOptions(d), published: published}
-	s.options.L0CompactionThreshold = 8
+	// Every commit overlaps the whole of the level below, so that is kept small, and merged into seldom.
+	s.options.L0CompactionThreshold, s.options.LBaseMaxBytes = 16, 16<<20
+	s.options.Levels[0].BlockSize, s.options.Levels[0].IndexBlockSize, s.options.Levels[0].Compression = 16<<10, 4<<10, s.compression
 	if err := disk.MakeFolder(d, f.live()); err != nil {
 		return nil, err
 	}
@@ -81,7 +86,23 @@ func (f folder) openStore(d disk.Disk, published uint64) (_ *store, err error) {
 	if s.head, err = readHead(s.db); err != nil {
 		return nil, errors.Join(err, s.db.Close())
 	}
+	s.noteSize()
 	return s, nil
+}
+
+// smallCatalog is about how many pages' records stay in pebble's cache once they are inflated.
+const smallCatalog = 30_000
+
+func (s *store) noteSize() { s.small.Store(s.head.lastPage <= smallCatalog) }
+
+// compression is tight for a small catalog, and quick for one whose blocks are inflated again and again.
+func (s *store) compression() *sstable.CompressionProfile {
+	if !s.small.Load() {
+		return sstable.FastestCompression
+	}
+	tight := *sstable.BalancedCompression
+	tight.AdaptiveReductionCutoffPercent = 0
+	return &tight
 }
 
 // Mended tells of damage that OpenWriter found and put right, or gives nil.

@@ -163,6 +163,7 @@ func (w *Writer) Publish() error {
 }
 
 func (w *Writer) commitBatch() {
+	w.noteSize()
 	w.note(w.batch.Set([]byte{headSpace}, w.head.append(nil), nil))
 	if w.err == nil {
 		w.note(w.db.Commit(w.batch))
