@@ -51,7 +51,16 @@ func (b *builder) reset() {
 }
 
 // load weighs what the builder holds, in words: a new span or term costs the memory of several.
-func (b *builder) load() int { return len(b.stream) + b.bytes/8 + len(b.uses) + 4*b.termCount() }
+func (b *builder) load() int {
+	return len(b.stream) + b.bytes/8 + len(b.uses) + 6*b.termCount() + b.headings.used
+}
+
+// reserve makes room for a page. The stream grows in few and large steps, to leave little garbage.
+func (b *builder) reserve(words, limit int) {
+	if need := len(b.stream) + words; need > cap(b.stream) {
+		b.stream = append(make([]uint32, 0, max(need, min(8*need, limit))), b.stream...)
+	}
+}
 
 func (b *builder) emit(span spanID, width uint32, field Field) {
 	b.stream = append(b.stream, uint32(span)<<fieldBits|uint32(field))
@@ -77,7 +86,9 @@ func (b *builder) add(d *draft, doc *Document) (record []byte, words int) {
 		built.details.Likeness = sketch.likeness(text)
 		b.keys = append(keysOf(b.keys, doc), TwinKey(built.details.Fingerprint))
 	} else {
-		b.addLineLabels(text.Body)
+		for line := range strings.SplitSeq(text.Body, "\n") {
+			b.addLabels(line, Body)
+		}
 	}
 	for _, key := range b.keys {
 		b.emit(b.key(key), 0, Body)
@@ -111,24 +122,8 @@ func (b *builder) addField(text string, field Field) {
 }
 
 func (b *builder) addLabels(text string, field Field) {
-	for label := range analysis.Labels(text) {
-		if name := b.name(label, b.stemmer); name != 0 {
-			b.emit(b.key(NameKey(name)), 0, field)
-		}
-	}
-}
-
-// addLineLabels emits the labels of each link text; a common one is repeated on the lines that follow it.
-func (b *builder) addLineLabels(lines string) {
-	previous, start, end := "", 0, 0
-	for line := range strings.SplitSeq(lines, "\n") {
-		if line == previous {
-			b.stream = append(b.stream, b.stream[start:end]...)
-			continue
-		}
-		start = len(b.stream)
-		b.addLabels(line, Body)
-		previous, end = line, len(b.stream)
+	for _, key := range b.labelsOf(text, b.stemmer) {
+		b.emit(key, 0, field)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"webindex/pkg/disk"
 )
@@ -18,6 +19,8 @@ const (
 	maxWorkers = 8
 	// A task is this much text: enough to keep neighbouring pages in one segment, little enough to share the work evenly.
 	taskBytes = 2 << 20
+	// A commit that has filled this many builders will end in a merge, so its further segments are not worth compressing.
+	roughAfter = 2
 )
 
 // crew is the Writer's workers. Waiting for an idle one holds back the caller, which bounds memory.
@@ -27,12 +30,14 @@ type crew struct {
 	limit       int // of a builder's load
 	queued      []*draft
 	queuedBytes int
+	filled      [families]atomic.Int32 // builders, since the last Commit
 }
 
 // worker is what one core needs to make segments.
 type worker struct {
 	builders [families]*builder
 	text     textWriter
+	inverter inverter
 }
 
 func (w *worker) dismiss() { *w = worker{} }
@@ -105,17 +110,21 @@ func (w *Writer) analyse(worker *worker, d *draft) error {
 		b.reset()
 		worker.builders[d.family] = b
 	}
+	limit := w.crew.limit
+	if d.family != Content {
+		limit /= 4
+	}
+	b.reserve(len(d.doc.Text.Body)/4, limit)
 	record, words := b.add(d, d.doc)
 	w.mutex.Lock()
 	d.doc, d.record, d.primer = nil, record, worker.text.primer
 	w.mutex.Unlock()
-	limit := w.crew.limit / 4
 	if d.family == Content {
 		w.indexed.Add(int64(words))
-		limit = w.crew.limit
 	}
 	if b.load() >= limit {
-		return w.flush(b)
+		defer w.crew.filled[d.family].Add(1)
+		return w.flush(b, &worker.inverter)
 	}
 	return context.Cause(w.ctx)
 }
@@ -133,7 +142,7 @@ func (w *Writer) Drain() error {
 		w.start(each, func(worker *worker) error {
 			for _, b := range worker.builders {
 				if b != nil {
-					if err := w.flush(b); err != nil {
+					if err := w.flush(b, &worker.inverter); err != nil {
 						return err
 					}
 				}
@@ -148,7 +157,7 @@ func (w *Writer) Drain() error {
 }
 
 // flush writes a builder's pages as a segment, and empties it.
-func (w *Writer) flush(b *builder) error {
+func (w *Writer) flush(b *builder, v *inverter) error {
 	defer b.reset()
 	superseded := func(p builtPage) bool { return w.drafts[p.draft.draftKey] != p.draft }
 	w.mutex.Lock()
@@ -158,12 +167,15 @@ func (w *Writer) flush(b *builder) error {
 		return nil
 	}
 	slices.SortFunc(pages, func(x, y builtPage) int { return cmp.Compare(x.draft.id, y.draft.id) })
+	rough := w.crew.filled[b.family].Load() >= roughAfter
 	segment, err := w.writeSegment(b.family, func(out *segmentWriter) error {
+		out.heap.fine = rough
 		for i := range pages {
 			pages[i].details.addresses[b.family] = out.addStored(pages[i].draft.record, pages[i].draft.primer)
 		}
 		out.closeText()
-		new(inverter).write(out, b, pages)
+		out.heap.fine = out.heap.fine || rough
+		v.write(out, b, pages)
 		return nil
 	})
 	if err != nil {
@@ -171,7 +183,9 @@ func (w *Writer) flush(b *builder) error {
 	}
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	w.segments = append(w.segments, segment)
+	if w.segments = append(w.segments, segment); rough {
+		w.rough[segment.id] = true
+	}
 	for _, p := range slices.DeleteFunc(pages, superseded) {
 		delete(w.drafts, p.draft.draftKey)
 		if err := w.place(p.draft.id, segment, p.details.addresses[b.family]); err != nil {

@@ -31,6 +31,8 @@ func hashOf(text string, tag byte) uint64 {
 	return max(maphash.String(hashSeed, text)+uint64(tag)*0x9E3779B97F4A7C15, 1)
 }
 
+func hashOfTerm(term []byte) uint64 { return max(maphash.Bytes(hashSeed, term), 1) }
+
 // warm reads the spans' slots, so that the processor waits for all of them at once and not for each in turn.
 func (t *hashTable) warm(spans []hashedSpan) {
 	mask, sum := uint64(len(t.slots)-1), uint32(0)

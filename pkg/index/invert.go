@@ -7,12 +7,15 @@ import (
 	"webindex/pkg/analysis"
 )
 
-// inverter turns a builder's stream into postings by a counting sort: it counts
-// each term's occurrences, gives each term a stretch of one array, and fills the stretches in one pass.
+// inverter turns a builder's stream into postings by a counting sort: it counts each term's occurrences, gives
+// the terms stretches of one array in the dictionary's order, and fills the stretches in one pass.
+// It keeps its arrays from one segment to the next.
 type inverter struct {
-	ends        []uint32 // of each term's stretch
+	spanCounts  []uint32
+	next        []uint32 // by term: its count, and then where its next occurrence goes
 	occurrences []uint32 // position in the segment << fieldBits | field
 	starts      []uint32 // of each page, as a position in the segment; then the segment's end
+	ids         []PageID // of each page
 	pageAt      []uint32 // the page that holds every coarseStep-th position
 	entries     []unsortedEntry
 	order       []uint64 // an entry's first bytes, above its number
@@ -28,42 +31,81 @@ type unsortedEntry struct {
 
 const noTerm = ^uint32(0)
 
+// resized gives n items of any value, in the same memory if that has room.
+func resized[T any](items []T, n int) []T {
+	if n > cap(items) {
+		return make([]T, n, n+n/8)
+	}
+	return items[:n]
+}
+
 // write adds the postings of these pages, which are in order of id.
 func (v *inverter) write(w *segmentWriter, b *builder, pages []builtPage) {
-	v.scatter(b, pages)
+	v.count(b, pages)
 	v.sortEntries(w.segment, b)
-	for _, place := range v.order {
-		e := v.entries[place&entryMask]
-		entry := v.bytes[e.start:e.end]
-		if e.term == noTerm {
-			w.dictionary.add(entry, 0, 0)
-			continue
+	v.scatter(b, pages)
+	var batch [32]sortedEntry
+	start := uint32(0)
+	for places := range slices.Chunk(v.order, len(batch)) {
+		for _, e := range v.fetch(batch[:0], places) {
+			if e.end == 0 {
+				w.dictionary.add(e.entry, 0, 0)
+				continue
+			}
+			v.writeList(w, v.occurrences[start:e.end], w.segment.positional(e.entry), e.kind == partKind)
+			w.closeList(e.entry)
+			start = e.end
 		}
-		v.writeList(w, v.occurrences[v.ends[e.term]:v.ends[e.term+1]], pages, w.segment.positional(entry), entry[len(entry)-1] == partKind)
-		w.closeList(entry)
+	}
+}
+
+type sortedEntry struct {
+	entry []byte
+	end   uint32 // of its stretch; 0 for a stem
+	kind  byte
+}
+
+// fetch reads several entries, so that the processor waits for all of them at once and not for each in turn.
+func (v *inverter) fetch(batch []sortedEntry, places []uint64) []sortedEntry {
+	for _, place := range places {
+		e := v.entries[place&entryMask]
+		sorted := sortedEntry{entry: v.bytes[e.start:e.end], kind: v.bytes[e.end-1]}
+		if e.term != noTerm {
+			sorted.end = v.next[e.term]
+		}
+		batch = append(batch, sorted)
+	}
+	return batch
+}
+
+func (v *inverter) count(b *builder, pages []builtPage) {
+	v.spanCounts, v.next = resized(v.spanCounts, b.spanCount()), resized(v.next, b.termCount())
+	clear(v.spanCounts)
+	clear(v.next)
+	for _, p := range pages {
+		for _, item := range b.stream[p.start:p.end] {
+			v.spanCounts[item>>fieldBits]++
+		}
+	}
+	for span, count := range v.spanCounts {
+		for _, u := range b.usesOf(spanID(span)) {
+			v.next[u.term] += count
+		}
 	}
 }
 
 func (v *inverter) scatter(b *builder, pages []builtPage) {
-	spanCounts := make([]uint32, b.spanCount())
-	for _, p := range pages {
-		for _, item := range b.stream[p.start:p.end] {
-			spanCounts[item>>fieldBits]++
+	next, total := v.next, uint32(0)
+	for _, place := range v.order {
+		if term := v.entries[place&entryMask].term; term != noTerm {
+			next[term], total = total, total+next[term]
 		}
 	}
-	// Until the stretches are filled, ends[term+1] is where the term's next occurrence goes.
-	v.ends = make([]uint32, b.termCount()+2)
-	for span, count := range spanCounts {
-		for _, u := range b.usesOf(spanID(span)) {
-			v.ends[u.term+2] += count
-		}
-	}
-	for i := 2; i < len(v.ends); i++ {
-		v.ends[i] += v.ends[i-1]
-	}
-	occurrences, next, position := make([]uint32, v.ends[len(v.ends)-1]), v.ends[1:], uint32(0)
+	v.occurrences = resized(v.occurrences, int(total))
+	v.starts, v.ids, v.pageAt = v.starts[:0], v.ids[:0], v.pageAt[:0]
+	occurrences, position := v.occurrences, uint32(0)
 	for number, p := range pages {
-		v.starts = append(v.starts, position)
+		v.starts, v.ids = append(v.starts, position), append(v.ids, p.draft.id)
 		for _, item := range b.stream[p.start:p.end] {
 			facts := b.facts[item>>fieldBits:][:2]
 			for _, u := range b.uses[facts[0].firstUse:facts[1].firstUse] {
@@ -76,16 +118,16 @@ func (v *inverter) scatter(b *builder, pages []builtPage) {
 			v.pageAt = append(v.pageAt, uint32(number))
 		}
 	}
-	v.starts, v.occurrences = append(v.starts, position), occurrences
+	v.starts = append(v.starts, position)
 }
 
 func (v *inverter) sortEntries(s *segment, b *builder) {
-	v.entries, v.bytes = make([]unsortedEntry, 0, b.termCount()*5/4), make([]byte, 0, len(b.terms)*3/2)
+	v.entries, v.bytes = resized(v.entries, b.termCount()*5/4)[:0], resized(v.bytes, len(b.terms)*3/2)[:0]
 	closeEntry := func(start int, term uint32) {
 		v.entries = append(v.entries, unsortedEntry{uint32(start), uint32(len(v.bytes)), term})
 	}
 	for id := range uint32(b.termCount()) {
-		if v.ends[id] == v.ends[id+1] {
+		if v.next[id] == 0 {
 			continue
 		}
 		term, kind := b.term(id)
@@ -101,7 +143,7 @@ func (v *inverter) sortEntries(s *segment, b *builder) {
 			}
 		}
 	}
-	v.order = make([]uint64, len(v.entries))
+	v.order = resized(v.order, len(v.entries))
 	for i := range v.order {
 		v.order[i] = uint64(i)
 	}
@@ -136,7 +178,7 @@ func (v *inverter) sortFrom(order []uint64, depth uint32) {
 	}
 }
 
-func (v *inverter) writeList(w *segmentWriter, occurrences []uint32, pages []builtPage, positional, part bool) {
+func (v *inverter) writeList(w *segmentWriter, occurrences []uint32, positional, part bool) {
 	for len(occurrences) > 0 {
 		first := occurrences[0] >> fieldBits
 		number := v.pageAt[first/coarseStep]
@@ -162,6 +204,6 @@ func (v *inverter) writeList(w *segmentWriter, occurrences []uint32, pages []bui
 		if occurrences = occurrences[count:]; part {
 			count = 1
 		}
-		w.end(pages[number].draft.id, count, marks)
+		w.end(v.ids[number], count, marks)
 	}
 }

@@ -19,9 +19,16 @@ type vocabulary struct {
 	terms    []byte
 	termEnds []uint32
 	// The uses of span i are uses[facts[i].firstUse:facts[i+1].firstUse].
-	facts  []spanFacts
-	uses   []use
+	facts []spanFacts
+	uses  []use
+
+	headings hashTable // by text; a slot has the start and the end of its keys in labels
+	labels   []spanID
+
+	// The span being learnt: its tokens, their terms with their kinds, and where each lies in those.
 	tokens []analysis.Token
+	folded []byte
+	found  []hashedSpan
 }
 
 type spanID uint32
@@ -49,6 +56,8 @@ const (
 func (v *vocabulary) reset() {
 	v.spans.reset()
 	v.termIDs.reset()
+	v.headings.reset()
+	v.labels = v.labels[:0]
 	v.terms, v.termEnds = v.terms[:0], append(v.termEnds[:0], 0)
 	v.facts, v.uses = append(v.facts[:0], spanFacts{0, gapWidth}, spanFacts{}), v.uses[:0]
 }
@@ -61,8 +70,9 @@ func (v *vocabulary) term(id uint32) (term []byte, kind byte) {
 	return v.terms[v.termEnds[id]:end], v.terms[end]
 }
 
-func (v *vocabulary) addTerm(term string, kind byte) uint32 {
-	v.terms = append(append(v.terms, term...), kind)
+// addTerm takes a term that ends in its kind.
+func (v *vocabulary) addTerm(term []byte) uint32 {
+	v.terms = append(v.terms, term...)
 	v.termEnds = append(v.termEnds, uint32(len(v.terms)))
 	return uint32(v.termCount() - 1)
 }
@@ -111,25 +121,34 @@ func (v *vocabulary) learn(span *slot, text string, stemmer analysis.Stemmer) {
 	var width int
 	v.tokens, width = analysis.Split(v.tokens[:0], text)
 	span.id, span.note = uint32(v.spanCount()), uint32(xxh3.HashString(text))<<widthBits|uint32(width)
+	v.folded, v.found = v.folded[:0], v.found[:0]
 	for i, token := range v.tokens {
-		term, kind := token.Term(text), byte(analysis.NoStemmer)
-		if term == "" || term[0] < firstWordByte {
-			continue
-		}
+		start := len(v.folded)
+		v.folded = token.AppendTerm(v.folded, text)
+		term, kind := v.folded[start:], byte(analysis.NoStemmer)
 		// Phrases find a character within a run by its pairs, so it needs no more than a part does.
 		inner := token.Role == analysis.Character && i > 0 && i+1 < len(v.tokens) && v.tokens[i-1].Role == analysis.Pair && v.tokens[i+1].Role == analysis.Pair
 		if inner || token.Role == analysis.Part {
 			kind = partKind
-		} else if stemmer.Applies(term) {
+		} else if stemmer.Applies(string(term)) {
 			kind = byte(stemmer)
 		}
-		s, added := v.termIDs.find(hashOf(term, kind))
+		v.folded = append(v.folded, kind)
+		v.found = append(v.found, hashedSpan{start, len(v.folded), hashOfTerm(v.folded[start:])})
+	}
+	v.termIDs.warm(v.found)
+	for i, found := range v.found {
+		term := v.folded[found.start:found.end]
+		if len(term) == 1 || term[0] < firstWordByte {
+			continue
+		}
+		s, added := v.termIDs.find(found.hash)
 		if added {
-			if s.id = stopped; !v.stoplist.Has(term) {
-				s.id = v.addTerm(term, kind)
+			if s.id = stopped; !v.stoplist.Has(string(term[:len(term)-1])) {
+				s.id = v.addTerm(term)
 			}
 		}
-		if s.id != stopped {
+		if token := v.tokens[i]; s.id != stopped {
 			v.uses = append(v.uses, use{s.id, uint16(token.Position), token.Role == analysis.Word || token.Role == analysis.Character})
 		}
 	}
@@ -143,14 +162,29 @@ func (v *vocabulary) closeSpan(width int) {
 
 // key gives the id of a span that takes no position and has the key as its only term.
 func (v *vocabulary) key(key Key) spanID {
-	term, kind := strings.ReplaceAll(string(key), "\x00", ""), byte(analysis.NoStemmer)
-	s, added := v.termIDs.find(hashOf(term, kind))
+	v.folded = append(append(v.folded[:0], strings.ReplaceAll(string(key), "\x00", "")...), byte(analysis.NoStemmer))
+	s, added := v.termIDs.find(hashOfTerm(v.folded))
 	if added {
-		s.id, s.note = v.addTerm(term, kind), uint32(v.spanCount())
+		s.id, s.note = v.addTerm(v.folded), uint32(v.spanCount())
 		v.uses = append(v.uses, use{term: s.id})
 		v.closeSpan(0)
 	}
 	return spanID(s.note)
+}
+
+// labelsOf gives the keys of the labels of a title, heading or link text. Many of those repeat, so they are remembered too.
+func (v *vocabulary) labelsOf(heading string, stemmer analysis.Stemmer) []spanID {
+	s, added := v.headings.find(hashOf(heading, 0))
+	if added {
+		s.id = uint32(len(v.labels))
+		for label := range analysis.Labels(heading) {
+			if name := v.name(label, stemmer); name != 0 {
+				v.labels = append(v.labels, v.key(NameKey(name)))
+			}
+		}
+		s.note = uint32(len(v.labels))
+	}
+	return v.labels[s.id:s.note]
 }
 
 // name is what the stoplist's Name gives, from remembered spans.

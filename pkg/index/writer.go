@@ -46,6 +46,7 @@ type Writer struct {
 	mutex sync.Mutex // guards the rest, and the drafts
 	state
 	drafts map[draftKey]*draft
+	rough  map[SegmentID]bool // not compressed; the next Commit merges them
 }
 
 type draftKey struct {
@@ -67,7 +68,7 @@ type draft struct {
 func OpenWriter(ctx context.Context, db *pebble.DB, options Options) (*Writer, error) {
 	options.Pebble = options.Pebble.Clone()
 	options.Pebble.EnsureDefaults()
-	w := &Writer{db: db, options: options, drafts: map[draftKey]*draft{}}
+	w := &Writer{db: db, options: options, drafts: map[draftKey]*draft{}, rough: map[SegmentID]bool{}}
 	if err := w.load(db, writerCache); err != nil {
 		return nil, err
 	}
