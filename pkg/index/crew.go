@@ -37,7 +37,6 @@ type crew struct {
 type worker struct {
 	builders [families]*builder
 	text     textWriter
-	inverter inverter
 }
 
 func (w *worker) dismiss() { *w = worker{} }
@@ -124,7 +123,7 @@ func (w *Writer) analyse(worker *worker, d *draft) error {
 	}
 	if b.load() >= limit {
 		defer w.crew.filled[d.family].Add(1)
-		return w.flush(b, &worker.inverter)
+		return w.flush(b)
 	}
 	return context.Cause(w.ctx)
 }
@@ -142,7 +141,7 @@ func (w *Writer) Drain() error {
 		w.start(each, func(worker *worker) error {
 			for _, b := range worker.builders {
 				if b != nil {
-					if err := w.flush(b, &worker.inverter); err != nil {
+					if err := w.flush(b); err != nil {
 						return err
 					}
 				}
@@ -157,7 +156,7 @@ func (w *Writer) Drain() error {
 }
 
 // flush writes a builder's pages as a segment, and empties it.
-func (w *Writer) flush(b *builder, v *inverter) error {
+func (w *Writer) flush(b *builder) error {
 	defer b.reset()
 	superseded := func(p builtPage) bool { return w.drafts[p.draft.draftKey] != p.draft }
 	w.mutex.Lock()
@@ -175,7 +174,7 @@ func (w *Writer) flush(b *builder, v *inverter) error {
 		}
 		out.closeText()
 		out.heap.fine = out.heap.fine || rough
-		v.write(out, b, pages)
+		new(inverter).write(out, b, pages)
 		return nil
 	})
 	if err != nil {

@@ -9,9 +9,7 @@ import (
 
 // inverter turns a builder's stream into postings by a counting sort: it counts each term's occurrences, gives
 // the terms stretches of one array in the dictionary's order, and fills the stretches in one pass.
-// It keeps its arrays from one segment to the next.
 type inverter struct {
-	spanCounts  []uint32
 	next        []uint32 // by term: its count, and then where its next occurrence goes
 	occurrences []uint32 // position in the segment << fieldBits | field
 	starts      []uint32 // of each page, as a position in the segment; then the segment's end
@@ -30,14 +28,6 @@ type unsortedEntry struct {
 }
 
 const noTerm = ^uint32(0)
-
-// resized gives n items of any value, in the same memory if that has room.
-func resized[T any](items []T, n int) []T {
-	if n > cap(items) {
-		return make([]T, n, n+n/8)
-	}
-	return items[:n]
-}
 
 // write adds the postings of these pages, which are in order of id.
 func (v *inverter) write(w *segmentWriter, b *builder, pages []builtPage) {
@@ -79,15 +69,14 @@ func (v *inverter) fetch(batch []sortedEntry, places []uint64) []sortedEntry {
 }
 
 func (v *inverter) count(b *builder, pages []builtPage) {
-	v.spanCounts, v.next = resized(v.spanCounts, b.spanCount()), resized(v.next, b.termCount())
-	clear(v.spanCounts)
-	clear(v.next)
+	spanCounts := make([]uint32, b.spanCount())
+	v.next = make([]uint32, b.termCount())
 	for _, p := range pages {
 		for _, item := range b.stream[p.start:p.end] {
-			v.spanCounts[item>>fieldBits]++
+			spanCounts[item>>fieldBits]++
 		}
 	}
-	for span, count := range v.spanCounts {
+	for span, count := range spanCounts {
 		for _, u := range b.usesOf(spanID(span)) {
 			v.next[u.term] += count
 		}
@@ -101,8 +90,7 @@ func (v *inverter) scatter(b *builder, pages []builtPage) {
 			next[term], total = total, total+next[term]
 		}
 	}
-	v.occurrences = resized(v.occurrences, int(total))
-	v.starts, v.ids, v.pageAt = v.starts[:0], v.ids[:0], v.pageAt[:0]
+	v.occurrences = make([]uint32, total)
 	occurrences, position := v.occurrences, uint32(0)
 	for number, p := range pages {
 		v.starts, v.ids = append(v.starts, position), append(v.ids, p.draft.id)
@@ -122,7 +110,7 @@ func (v *inverter) scatter(b *builder, pages []builtPage) {
 }
 
 func (v *inverter) sortEntries(s *segment, b *builder) {
-	v.entries, v.bytes = resized(v.entries, b.termCount()*5/4)[:0], resized(v.bytes, len(b.terms)*3/2)[:0]
+	v.entries, v.bytes = make([]unsortedEntry, 0, b.termCount()*5/4), make([]byte, 0, len(b.terms)*3/2)
 	closeEntry := func(start int, term uint32) {
 		v.entries = append(v.entries, unsortedEntry{uint32(start), uint32(len(v.bytes)), term})
 	}
@@ -143,7 +131,7 @@ func (v *inverter) sortEntries(s *segment, b *builder) {
 			}
 		}
 	}
-	v.order = resized(v.order, len(v.entries))
+	v.order = make([]uint64, len(v.entries))
 	for i := range v.order {
 		v.order[i] = uint64(i)
 	}
