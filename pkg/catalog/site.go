@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -49,7 +50,7 @@ func bit(set bool) uint8 {
 // readSites lists the sites by id. Most share their settings, so each form of those is decoded once.
 func readSites(r pebble.Reader) ([]Site, error) {
 	var sites []Site
-	decoded := map[string]site.Settings{}
+	decoded := map[string]*site.Settings{}
 	err := scan(r, []byte{siteSpace}, func(id, value []byte) error {
 		d := codec.NewDecoder(value)
 		s := Site{fingerprint: d.Uint(), added: d.Time()}
@@ -65,13 +66,16 @@ func readSites(r pebble.Reader) ([]Site, error) {
 		}
 		settings, known := decoded[string(text)]
 		if !known {
-			settings = site.DefaultSettings()
-			if err := decodeJSON(text, &settings); err != nil {
+			settings = new(site.DefaultSettings())
+			if err := decodeJSON(text, settings); err != nil {
 				return err
 			}
 			decoded[string(text)] = settings
 		}
-		s.ID, s.Settings = site.ID(binary.BigEndian.Uint32(id)), settings
+		s.ID, s.Settings = site.ID(binary.BigEndian.Uint32(id)), *settings
+		if len(sites) == cap(sites) {
+			sites = slices.Grow(sites, 3*len(sites)) // append's small steps would copy each of many sites five times
+		}
 		sites = append(sites, s)
 		return nil
 	})

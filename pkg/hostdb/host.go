@@ -60,9 +60,12 @@ type Holdings struct {
 }
 
 // Site gives the site with the settings in force.
-func (h *Host) Site(defaults site.Settings) (site.Site, error) {
-	settings, err := defaults.With(h.Overrides)
-	return site.Site{ID: h.ID, Root: h.Root, Start: h.Start, Starts: h.Starts, Promoted: h.Promoted, Settings: settings}, err
+func (h *Host) Site(defaults site.Settings) (s site.Site, err error) {
+	s = site.Site{ID: h.ID, Root: h.Root, Start: h.Start, Starts: h.Starts, Promoted: h.Promoted, Settings: defaults}
+	if len(h.Overrides) > 0 {
+		s.Settings, err = defaults.With(h.Overrides)
+	}
+	return s, err
 }
 
 // Override gives the site these settings of its own, beside those that it has.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
+	quickjson "github.com/segmentio/encoding/json"
 
 	"webindex/pkg/codec"
 	"webindex/pkg/disk"
@@ -161,8 +162,9 @@ func (s *store) commit() error {
 	return nil
 }
 
+// decode takes a fraction of encoding/json's time, which counts since most runs read every site's record.
 func decode[T any](key, data []byte) (value T, err error) {
-	if err := json.Unmarshal(data, &value); err != nil {
+	if err := quickjson.Unmarshal(data, &value); err != nil {
 		return value, fmt.Errorf("%w: the record %q: %w", codec.ErrCorrupt, key, err)
 	}
 	return value, nil
