@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
-	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -41,8 +40,6 @@ func (w *Writer) Commit(batch *pebble.Batch) error {
 			return err
 		}
 	}
-	w.crew.filled = [families]atomic.Int32{}
-	clear(w.rough)
 	w.unlisted, w.retired = append(w.unlisted, w.retired...), nil
 	return errors.Join(w.rows.save(batch), w.details.save(batch), batch.Set([]byte{manifestKey}, w.encode(), nil))
 }

@@ -3,12 +3,8 @@ package index
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"runtime"
-	"slices"
 	"sync"
-	"sync/atomic"
 
 	"webindex/pkg/disk"
 )
@@ -19,8 +15,6 @@ const (
 	maxWorkers = 8
 	// A task is this much text: enough to keep neighbouring pages in one segment, little enough to share the work evenly.
 	taskBytes = 2 << 20
-	// A commit that has filled this many builders will end in a merge, so its further segments are not worth compressing.
-	roughAfter = 2
 )
 
 // crew is the Writer's workers. Waiting for an idle one holds back the caller, which bounds memory.
@@ -30,13 +24,13 @@ type crew struct {
 	limit       int // of a builder's load
 	queued      []*draft
 	queuedBytes int
-	filled      [families]atomic.Int32 // builders, since the last Commit
 }
 
 // worker is what one core needs to make segments.
 type worker struct {
 	builders [families]*builder
 	text     textWriter
+	growing  [families]*growingSegment
 }
 
 func (w *worker) dismiss() { *w = worker{} }
@@ -122,8 +116,8 @@ func (w *Writer) analyse(worker *worker, d *draft) error {
 		w.indexed.Add(int64(words))
 	}
 	if b.load() >= limit {
-		defer w.crew.filled[d.family].Add(1)
-		return w.flush(b)
+		// Link text comes in no order of id, so its runs could not be joined.
+		return w.flush(worker, b, d.family != Content)
 	}
 	return context.Cause(w.ctx)
 }
@@ -141,7 +135,7 @@ func (w *Writer) Drain() error {
 		w.start(each, func(worker *worker) error {
 			for _, b := range worker.builders {
 				if b != nil {
-					if err := w.flush(b); err != nil {
+					if err := w.flush(worker, b, true); err != nil {
 						return err
 					}
 				}
@@ -155,86 +149,17 @@ func (w *Writer) Drain() error {
 	return context.Cause(w.ctx)
 }
 
-// flush writes a builder's pages as a segment, and empties it.
-func (w *Writer) flush(b *builder) error {
-	defer b.reset()
-	superseded := func(p builtPage) bool { return w.drafts[p.draft.draftKey] != p.draft }
-	w.mutex.Lock()
-	pages := slices.DeleteFunc(b.pages, superseded)
-	w.mutex.Unlock()
-	if len(pages) == 0 {
-		return nil
-	}
-	slices.SortFunc(pages, func(x, y builtPage) int { return cmp.Compare(x.draft.id, y.draft.id) })
-	rough := w.crew.filled[b.family].Load() >= roughAfter
-	segment, err := w.writeSegment(b.family, func(out *segmentWriter) error {
-		out.heap.fine = rough
-		for i := range pages {
-			pages[i].details.addresses[b.family] = out.addStored(pages[i].draft.record, pages[i].draft.primer)
-		}
-		out.closeText()
-		out.heap.fine = out.heap.fine || rough
-		new(inverter).write(out, b, pages)
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	if w.segments = append(w.segments, segment); rough {
-		w.rough[segment.id] = true
-	}
-	for _, p := range slices.DeleteFunc(pages, superseded) {
-		delete(w.drafts, p.draft.draftKey)
-		if err := w.place(p.draft.id, segment, p.details.addresses[b.family]); err != nil {
-			return err
-		}
-		if b.family == Content {
-			if err := w.describe(&p); err != nil {
-				return err
+// stopCrew waits for the workers, and drops their unfinished segments.
+func (w *Writer) stopCrew() {
+	w.crew.busy.Wait()
+	for range cap(w.crew.idle) {
+		worker := <-w.crew.idle
+		for _, g := range worker.growing {
+			if g != nil {
+				_ = w.finish(g, nil) // it fails, since the Writer has stopped
 			}
 		}
+		worker.dismiss()
+		w.crew.idle <- worker
 	}
-	return nil
-}
-
-// place records that a segment holds a page's current version.
-func (w *Writer) place(id PageID, s *segment, at address) error {
-	s.live++
-	return errors.Join(
-		w.rows.edit(id, func(r *Row) { r.Segments[s.family] = s.id }),
-		w.details.edit(id, func(d *Details) { d.addresses[s.family] = at }))
-}
-
-// describe records what analysis learnt about a page.
-func (w *Writer) describe(p *builtPage) error {
-	w.words += int(p.length)
-	return errors.Join(
-		w.rows.edit(p.draft.id, func(r *Row) { r.Length = p.length }),
-		w.details.edit(p.draft.id, func(d *Details) {
-			d.TitleEnd, d.URLEnd, d.Likeness = p.details.TitleEnd, p.details.URLEnd, p.details.Likeness
-		}))
-}
-
-// writeSegment makes a table with fill, and ingests it. The segment is not yet listed.
-func (w *Writer) writeSegment(family Family, fill func(*segmentWriter) error) (*segment, error) {
-	w.mutex.Lock()
-	s := &segment{id: w.next, family: family}
-	w.next++
-	w.mutex.Unlock()
-	path := w.options.Disk.PathJoin(w.options.Scratch, fmt.Sprintf("%d.sst", s.id))
-	heap, err := createHeap(w.db, w.options, path, s.id)
-	if err != nil {
-		return nil, err
-	}
-	out := &segmentWriter{segment: s, heap: heap, dictionary: dictionaryWriter{heap: heap}, primers: map[*primer]address{}}
-	if err = errors.Join(fill(out), out.close()); err == nil {
-		err = w.db.Ingest(w.ctx, []string{path})
-	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("writing the index: %w", err), disk.Remove(w.options.Disk, path))
-	}
-	s.attach(w.cache)
-	return s, nil
 }

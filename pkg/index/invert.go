@@ -7,20 +7,20 @@ import (
 	"webindex/pkg/analysis"
 )
 
-// inverter turns a builder's stream into postings by a counting sort: it counts each term's occurrences, gives
+// inverter turns a builder's stream into a run by a counting sort: it counts each term's occurrences, gives
 // the terms stretches of one array in the dictionary's order, and fills the stretches in one pass.
 type inverter struct {
+	pageMap
 	next        []uint32 // by term: its count, and then where its next occurrence goes
-	occurrences []uint32 // position in the segment << fieldBits | field
-	starts      []uint32 // of each page, as a position in the segment; then the segment's end
-	ids         []PageID // of each page
-	pageAt      []uint32 // the page that holds every coarseStep-th position
+	occurrences []uint32
 	entries     []unsortedEntry
 	order       []uint64 // an entry's first bytes, above its number
 	bytes       []byte
-}
 
-const coarseStep = 32
+	batch   [32]termList
+	fetched []termList // the rest of batch
+	given   uint32     // of occurrences
+}
 
 type unsortedEntry struct {
 	start, end uint32 // in bytes
@@ -29,43 +29,37 @@ type unsortedEntry struct {
 
 const noTerm = ^uint32(0)
 
-// write adds the postings of these pages, which are in order of id.
-func (v *inverter) write(w *segmentWriter, b *builder, pages []builtPage) {
+// invert takes pages in order of id, and notes their stemmers in the segment.
+func invert(s *segment, b *builder, pages []builtPage) *inverter {
+	v := new(inverter)
 	v.count(b, pages)
-	v.sortEntries(w.segment, b)
+	v.sortEntries(s, b)
 	v.scatter(b, pages)
-	var batch [32]sortedEntry
-	start := uint32(0)
-	for places := range slices.Chunk(v.order, len(batch)) {
-		for _, e := range v.fetch(batch[:0], places) {
-			if e.end == 0 {
-				w.dictionary.add(e.entry, 0, 0)
-				continue
-			}
-			v.writeList(w, v.occurrences[start:e.end], w.segment.positional(e.entry), e.kind == partKind)
-			w.closeList(e.entry)
-			start = e.end
-		}
-	}
+	return v
 }
 
-type sortedEntry struct {
-	entry []byte
-	end   uint32 // of its stretch; 0 for a stem
-	kind  byte
+func (v *inverter) nextList() (list termList, err error) {
+	if len(v.fetched) == 0 {
+		v.fetch()
+	}
+	if len(v.fetched) > 0 {
+		list, v.fetched = v.fetched[0], v.fetched[1:]
+	}
+	return list, nil
 }
 
 // fetch reads several entries, so that the processor waits for all of them at once and not for each in turn.
-func (v *inverter) fetch(batch []sortedEntry, places []uint64) []sortedEntry {
-	for _, place := range places {
-		e := v.entries[place&entryMask]
-		sorted := sortedEntry{entry: v.bytes[e.start:e.end], kind: v.bytes[e.end-1]}
+func (v *inverter) fetch() {
+	v.fetched = v.batch[:min(len(v.batch), len(v.order))]
+	for i := range v.fetched {
+		e := v.entries[v.order[i]&entryMask]
+		list := termList{entry: v.bytes[e.start:e.end], part: v.bytes[e.end-1] == partKind}
 		if e.term != noTerm {
-			sorted.end = v.next[e.term]
+			list.occurrences, v.given = v.occurrences[v.given:v.next[e.term]], v.next[e.term]
 		}
-		batch = append(batch, sorted)
+		v.fetched[i] = list
 	}
-	return batch
+	v.order = v.order[len(v.fetched):]
 }
 
 func (v *inverter) count(b *builder, pages []builtPage) {
@@ -92,7 +86,7 @@ func (v *inverter) scatter(b *builder, pages []builtPage) {
 	}
 	v.occurrences = make([]uint32, total)
 	occurrences, position := v.occurrences, uint32(0)
-	for number, p := range pages {
+	for _, p := range pages {
 		v.starts, v.ids = append(v.starts, position), append(v.ids, p.draft.id)
 		for _, item := range b.stream[p.start:p.end] {
 			facts := b.facts[item>>fieldBits:][:2]
@@ -102,11 +96,8 @@ func (v *inverter) scatter(b *builder, pages []builtPage) {
 			}
 			position += facts[0].width
 		}
-		for uint32(len(v.pageAt))*coarseStep < position {
-			v.pageAt = append(v.pageAt, uint32(number))
-		}
 	}
-	v.starts = append(v.starts, position)
+	v.end(position)
 }
 
 func (v *inverter) sortEntries(s *segment, b *builder) {
@@ -163,35 +154,5 @@ func (v *inverter) sortFrom(order []uint64, depth uint32) {
 			v.sortFrom(order[:n], depth+headBytes)
 		}
 		order = order[n:]
-	}
-}
-
-func (v *inverter) writeList(w *segmentWriter, occurrences []uint32, positional, part bool) {
-	for len(occurrences) > 0 {
-		first := occurrences[0] >> fieldBits
-		number := v.pageAt[first/coarseStep]
-		for v.starts[number+1] <= first {
-			number++
-		}
-		w.begin()
-		previous, end, count, links, marks := v.starts[number], v.starts[number+1], 0, 0, Marks(0)
-		for ; count < len(occurrences) && occurrences[count]>>fieldBits < end; count++ {
-			position, field := occurrences[count]>>fieldBits, Field(occurrences[count]&(1<<fieldBits-1))
-			if positional && (count == 0 || !part) {
-				w.positions, previous = append(w.positions, position-previous), position
-			}
-			if field < Body {
-				marks = marks.with(field)
-			} else if field == OwnLink {
-				links++
-			}
-		}
-		if links > 0 {
-			marks |= Marks(links * WholeShare / count)
-		}
-		if occurrences = occurrences[count:]; part {
-			count = 1
-		}
-		w.end(v.ids[number], count, marks)
 	}
 }

@@ -6,8 +6,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-
-	"webindex/pkg/codec"
 )
 
 const (
@@ -25,12 +23,10 @@ const (
 
 func (s *segment) liveSize() int { return int(float64(s.size()) * float64(s.live) / float64(s.pages)) }
 
-func (w *Writer) wasteful(s *segment) bool {
-	return (s.pages-s.live)*staleShare >= s.pages || w.rough[s.id]
-}
+func (s *segment) wasteful() bool { return (s.pages-s.live)*staleShare >= s.pages }
 
 // planMerges picks disjoint groups of one family's segments, each to become one segment.
-func (w *Writer) planMerges(segments []*segment) (groups [][]*segment) {
+func planMerges(segments []*segment, workers int) (groups [][]*segment) {
 	slices.SortFunc(segments, func(x, y *segment) int { return cmp.Or(x.liveSize()-y.liveSize(), cmp.Compare(x.id, y.id)) })
 	var wasteful []*segment
 	for len(segments) > 0 {
@@ -43,13 +39,12 @@ func (w *Writer) planMerges(segments []*segment) (groups [][]*segment) {
 			n, total = n+1, total+segments[n].liveSize()
 		}
 		if n >= fanIn {
-			// A large merge is shared out, so that no core waits for another. Segments of about one age have the most words in common.
-			slices.SortFunc(segments[:n], func(x, y *segment) int { return cmp.Compare(x.id, y.id) })
-			shares := max(1, min(cap(w.crew.idle), n/smallFanIn, total/sharedSize))
+			// A large merge is shared out, so that no core waits for another.
+			shares := max(1, min(workers, n/smallFanIn, total/sharedSize))
 			groups, segments = slices.AppendSeq(groups, slices.Chunk(segments[:n], (n+shares-1)/shares)), segments[n:]
 			continue
 		}
-		if w.wasteful(segments[0]) {
+		if segments[0].wasteful() {
 			wasteful = append(wasteful, segments[0])
 		}
 		segments = segments[1:]
@@ -78,7 +73,7 @@ func (w *Writer) mergeAll() error {
 		})
 		var groups [][]*segment
 		for _, segments := range byFamily {
-			groups = append(groups, w.planMerges(segments)...)
+			groups = append(groups, planMerges(segments, cap(w.crew.idle))...)
 		}
 		if len(groups) == 0 {
 			return nil
@@ -97,7 +92,6 @@ func (w *Writer) mergeAll() error {
 type source struct {
 	scanner
 	more    bool // whether the scanner is at an entry
-	rough   bool
 	cursor  Cursor
 	index   int // in the cursor's block
 	stale   map[PageID]bool
@@ -114,7 +108,7 @@ func (w *Writer) merge(group []*segment) error {
 	merged, err := w.writeSegment(group[0].family, func(out *segmentWriter) error {
 		sources := make([]*source, len(group))
 		for i, s := range group {
-			sources[i] = &source{rough: w.rough[s.id], stale: map[PageID]bool{}, primers: map[address]address{0: 0}}
+			sources[i] = &source{stale: map[PageID]bool{}, primers: map[address]address{0: 0}}
 			sources[i].more = sources[i].seek(s, nil)
 			out.segment.stemmers |= s.stemmers
 			err := s.eachPage(func(id PageID) error {
@@ -188,23 +182,16 @@ func (s *source) copyStored(out *segmentWriter, at address) (address, error) {
 	record, primerAt, err := s.segment.storedAt(at)
 	moved, known := s.primers[primerAt]
 	if !known && err == nil {
-		moved, err = s.copyPrimer(out, primerAt)
+		// A primer has a pack to itself, which need not be inflated and compressed again.
+		var value []byte
+		value, err = get(s.segment.cache.db, s.segment.packKey(primerAt-1), bytes.Clone)
+		if err == nil && value == nil {
+			err = damaged("segment %d lacks a primer", s.segment.id)
+		}
+		moved = out.heap.addValue(value) + 1
 		s.primers[primerAt] = moved
 	}
 	return out.addPrimed(record, moved), err
-}
-
-func (s *source) copyPrimer(out *segmentWriter, at address) (address, error) {
-	if s.rough {
-		sample, err := s.segment.sample(at)
-		return out.heap.addApart(codec.AppendString(nil, sample)) + 1, err
-	}
-	// A primer has a pack to itself, which need not be inflated and compressed again.
-	value, err := get(s.segment.cache.db, s.segment.packKey(at-1), bytes.Clone)
-	if err == nil && value == nil {
-		err = damaged("segment %d lacks a primer", s.segment.id)
-	}
-	return out.heap.addValue(value) + 1, err
 }
 
 func (w *Writer) mergeEntries(out *segmentWriter, sources []*source) error {

@@ -45,8 +45,8 @@ type Writer struct {
 
 	mutex sync.Mutex // guards the rest, and the drafts
 	state
-	drafts map[draftKey]*draft
-	rough  map[SegmentID]bool // not compressed; the next Commit merges them
+	drafts     map[draftKey]*draft
+	unfinished map[SegmentID]bool // see growingSegment
 }
 
 type draftKey struct {
@@ -68,7 +68,7 @@ type draft struct {
 func OpenWriter(ctx context.Context, db *pebble.DB, options Options) (*Writer, error) {
 	options.Pebble = options.Pebble.Clone()
 	options.Pebble.EnsureDefaults()
-	w := &Writer{db: db, options: options, drafts: map[draftKey]*draft{}, rough: map[SegmentID]bool{}}
+	w := &Writer{db: db, options: options, drafts: map[draftKey]*draft{}, unfinished: map[SegmentID]bool{}}
 	if err := w.load(db, writerCache); err != nil {
 		return nil, err
 	}
@@ -214,6 +214,13 @@ func (w *Writer) Text(id PageID) (text *page.Text, err error) {
 	var stored *Stored
 	w.mutex.Lock()
 	if d := w.drafts[draftKey{id, Content}]; d == nil {
+		if row, err := w.rows.at(id); err == nil && w.unfinished[row.Segments[Content]] {
+			w.mutex.Unlock()
+			if err := w.Drain(); err != nil {
+				return nil, err
+			}
+			w.mutex.Lock()
+		}
 		stored, err = w.stored(id, Content)
 	} else if d.doc == nil {
 		stored, err = decodeStored(d.record, cmp.Or(d.primer, &primer{}).sample)
@@ -233,6 +240,6 @@ func (w *Writer) Words() int64 { return w.indexed.Load() }
 // Close stops the work and drops what was not committed. Call it before closing the database.
 func (w *Writer) Close() error {
 	w.stop(errors.New("the index is closed"))
-	w.crew.busy.Wait()
+	w.stopCrew()
 	return nil
 }
