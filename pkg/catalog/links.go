@@ -43,17 +43,27 @@ func (g *graph) loadAnchors() error {
 	if g.anchors != nil {
 		return nil
 	}
-	anchors := []anchor{}
+	const smallestAnchor = 3 // bytes
+	blocks, size := []string(nil), 0
 	err := scan(g.store, partKey(g.id, anchorPart), func(block, value []byte) error {
-		d, whole := codec.NewDecoder(value), string(value)
-		if len(block) != 4 || int(binary.BigEndian.Uint32(block))*blockSize != len(anchors) {
+		if len(block) != 4 || int(binary.BigEndian.Uint32(block)) != len(blocks) {
+			return damaged("a block of links is missing")
+		}
+		blocks, size = append(blocks, string(value)), size+len(value)
+		return nil
+	})
+	anchors, data := make([]anchor, 0, min(len(blocks)*blockSize, size/smallestAnchor)), []byte(nil)
+	for i := 0; i < len(blocks) && err == nil; i++ {
+		data = append(data[:0], blocks[i]...)
+		d := codec.NewDecoder(data)
+		if len(anchors) != i*blockSize {
 			d.Fail()
 		}
 		for d.Len() > 0 {
-			anchors = append(anchors, g.decodeAnchor(d, whole))
+			anchors = append(anchors, g.decodeAnchor(d, blocks[i]))
 		}
-		return d.Err()
-	})
+		err = d.Err()
+	}
 	if err == nil {
 		g.anchors = anchors
 	}

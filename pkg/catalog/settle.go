@@ -11,6 +11,9 @@ import (
 	"webindex/pkg/page"
 )
 
+// slowToSettle is how many nodes take long enough for the index to get something done meanwhile.
+const slowToSettle = 1000
+
 // settle derives the site's states from what was fetched, lets the judgement
 // decide what goes, and tells the index what changed. Its time is linear in the site.
 func (e *editor) settle(j *judgement) {
@@ -19,6 +22,8 @@ func (e *editor) settle(j *judgement) {
 	}
 	if len(e.nodes) > 2*maxLoaded {
 		e.w.note(e.w.index.Drain())
+	} else if len(e.nodes) > slowToSettle {
+		e.w.index.Occupy()
 	}
 	if e.w.note(e.loadEdges()); e.w.failed() {
 		return

@@ -24,6 +24,7 @@ type crew struct {
 	limit       int // of a builder's load
 	queued      []*draft
 	queuedBytes int
+	shared      bool // since the last Drain, there was enough work to share out
 }
 
 // worker is what one core needs to make segments.
@@ -77,13 +78,31 @@ func (w *Writer) enqueue(d *draft) error {
 	if w.crew.queuedBytes < taskBytes {
 		return nil
 	}
-	return w.assignQueued()
+	w.crew.shared = true
+	return w.assign(w.takeQueued())
 }
 
-func (w *Writer) assignQueued() error {
+// Occupy gives a crew that has nothing to do the pages that wait, few as they may be. Call it before other long work.
+// They go to a worker that has pages already, so that a small commit still makes one segment.
+func (w *Writer) Occupy() {
+	if len(w.crew.queued) == 0 || len(w.crew.idle) < cap(w.crew.idle) {
+		return
+	}
+	chosen := <-w.crew.idle
+	for range len(w.crew.idle) {
+		if chosen.builders == [families]*builder{} {
+			w.crew.idle <- chosen
+			chosen = <-w.crew.idle
+		}
+	}
+	w.start(chosen, w.takeQueued())
+}
+
+// takeQueued makes a task of the drafts that wait.
+func (w *Writer) takeQueued() func(*worker) error {
 	drafts := w.crew.queued
 	w.crew.queued, w.crew.queuedBytes = nil, 0
-	return w.assign(func(worker *worker) error {
+	return func(worker *worker) error {
 		if err := worker.text.prepare(drafts); err != nil {
 			return err
 		}
@@ -93,7 +112,7 @@ func (w *Writer) assignQueued() error {
 			}
 		}
 		return nil
-	})
+	}
 }
 
 func (w *Writer) analyse(worker *worker, d *draft) error {
@@ -124,7 +143,12 @@ func (w *Writer) analyse(worker *worker, d *draft) error {
 
 // Drain turns every draft into part of a segment, and frees the workers' memory.
 func (w *Writer) Drain() error {
-	if err := w.assignQueued(); err != nil {
+	if !w.crew.shared {
+		w.crew.busy.Wait()
+	}
+	w.crew.shared = false
+	w.Occupy()
+	if err := w.assign(w.takeQueued()); err != nil {
 		return err
 	}
 	workers := make([]*worker, cap(w.crew.idle))
