@@ -3,6 +3,7 @@ package index
 import (
 	"cmp"
 	"context"
+	"errors"
 	"runtime"
 	"sync"
 
@@ -30,8 +31,9 @@ type crew struct {
 // worker is what one core needs to make segments.
 type worker struct {
 	builders [families]*builder
-	text     textWriter
-	growing  [families]*growingSegment
+	// Link text is compressed without a primer, which would cost more to load and store than it saves.
+	text, links textWriter
+	growing     [families]*growingSegment
 }
 
 func (w *worker) dismiss() { *w = worker{} }
@@ -103,7 +105,7 @@ func (w *Writer) takeQueued() func(*worker) error {
 	drafts := w.crew.queued
 	w.crew.queued, w.crew.queuedBytes = nil, 0
 	return func(worker *worker) error {
-		if err := worker.text.prepare(drafts); err != nil {
+		if err := errors.Join(worker.text.prepare(drafts), worker.links.prepare(nil)); err != nil {
 			return err
 		}
 		for _, d := range drafts {
@@ -119,7 +121,9 @@ func (w *Writer) analyse(worker *worker, d *draft) error {
 	b := worker.builders[d.family]
 	if b == nil {
 		b = &builder{family: d.family, text: &worker.text, vocabulary: vocabulary{stoplist: w.options.Stoplist}}
-		b.reset()
+		if b.reset(); d.family != Content {
+			b.text = &worker.links
+		}
 		worker.builders[d.family] = b
 	}
 	limit := w.crew.limit
@@ -129,7 +133,7 @@ func (w *Writer) analyse(worker *worker, d *draft) error {
 	b.reserve(len(d.doc.Text.Body)/4, limit)
 	record, words := b.add(d, d.doc)
 	w.mutex.Lock()
-	d.doc, d.record, d.primer = nil, record, worker.text.primer
+	d.doc, d.record, d.primer = nil, record, b.text.primer
 	w.mutex.Unlock()
 	if d.family == Content {
 		w.indexed.Add(int64(words))
