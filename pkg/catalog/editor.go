@@ -30,11 +30,14 @@ type editor struct {
 	freeAnchors               []int32
 	anchorAt                  map[uint64]int32 // by the hash of spellLink; nil until a link is added
 	dirtyAnchors, dirtyVisits map[int]bool     // by block
-	buffer, linksBuffer       []byte
+	*buffers
 }
 
+// buffers are shared by all editors, since each would keep room for its largest page.
+type buffers struct{ buffer, linksBuffer []byte }
+
 func newEditor(w *Writer, g *graph) *editor {
-	e := &editor{graph: g, w: w, site: w.sites[g.id], dirtyAnchors: map[int]bool{}, dirtyVisits: map[int]bool{}}
+	e := &editor{graph: g, w: w, site: w.sites[g.id], buffers: &w.buffers, dirtyAnchors: map[int]bool{}, dirtyVisits: map[int]bool{}}
 	for i := len(g.nodes) - 1; i > 0; i-- {
 		if g.nodes[i] == nil {
 			e.freeNumbers = append(e.freeNumbers, number(i))

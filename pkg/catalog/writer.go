@@ -28,7 +28,7 @@ const (
 	// maxLoaded is how many nodes of other sites stay in memory beside the one being changed.
 	maxLoaded = 100_000
 	// editorWeight is the memory of an editor itself, in nodes.
-	editorWeight = 20
+	editorWeight = 10
 )
 
 // Writer changes the catalog. Nothing that it does is seen, or outlasts a
@@ -50,6 +50,7 @@ type Writer struct {
 	roster  *hostdb.Roster
 	sites   map[site.ID]*Site
 	editors map[site.ID]*editor
+	buffers buffers
 	inHand  site.ID // the editor that was last asked for
 	loaded  int     // the editors' weights
 	debts   map[site.ID]*Debt
