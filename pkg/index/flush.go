@@ -10,7 +10,7 @@ import (
 	"webindex/pkg/disk"
 )
 
-// maxRuns bounds a segment that has not been merged, at about 400 MB.
+// maxRuns bounds a segment that has not been merged, at a few hundred megabytes.
 const maxRuns = 20
 
 // growingSegment has the stored records of one or more builders in its table, and their postings in runs.

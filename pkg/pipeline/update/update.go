@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sys/unix"
 
 	"webindex/pkg/catalog"
 	"webindex/pkg/codec"
@@ -25,8 +26,6 @@ import (
 )
 
 const (
-	// maxFiles is how many files are published together; each keeps a file handle until then.
-	maxFiles = 800
 	// While files keep coming they are published every shortestRound, or so
 	// seldom that publishing, whose cost grows with the sites in hand, takes one part in roundsPerPublish.
 	shortestRound    = 15 * time.Second
@@ -39,10 +38,11 @@ const (
 
 // Stage merges the updates of one spool.
 type Stage struct {
-	home    *home.Home
-	spool   spool.Spool
-	log     *slog.Logger
-	problem func(error)
+	home     *home.Home
+	spool    spool.Spool
+	log      *slog.Logger
+	problem  func(error)
+	maxFiles int
 
 	writer  *catalog.Writer // nil while another update may run
 	roster  *hostdb.Roster
@@ -62,9 +62,19 @@ type Stage struct {
 // New sets the stage up; problem is told of each file or site that needs the operator while the others go on.
 func New(h *home.Home, s spool.Spool, log *slog.Logger, problem func(error)) *Stage {
 	return &Stage{
-		home: h, spool: s, log: log, problem: problem,
+		home: h, spool: s, log: log, problem: problem, maxFiles: filesAtOnce(h),
 		refused: map[spool.Name]bool{}, claims: map[spool.Name]spool.Claim{}, progress: map[site.ID]*spool.Progress{},
 	}
+}
+
+// filesAtOnce is how many files are published together. Each keeps a file handle until then, or a claim that a broker must hear renewed.
+func filesAtOnce(h *home.Home) int {
+	const fewest, most = 800, 5000
+	var handles unix.Rlimit
+	if h.Settings.Spool.URL != "" || unix.Getrlimit(unix.RLIMIT_NOFILE, &handles) != nil {
+		return fewest
+	}
+	return int(min(max(handles.Cur/2, fewest), most))
 }
 
 // Merged is how many files have been merged and published.
@@ -220,7 +230,7 @@ func (s *Stage) takeAll(ctx context.Context, names []spool.Name) error {
 		}
 		taken, err := s.take(ctx, name)
 		stalled[name.Site] = !taken
-		if err == nil && (len(s.claims) >= maxFiles || len(s.claims) > 0 && time.Since(s.since) >= max(shortestRound, roundsPerPublish*s.publishing)) {
+		if err == nil && (len(s.claims) >= s.maxFiles || len(s.claims) > 0 && time.Since(s.since) >= max(shortestRound, roundsPerPublish*s.publishing)) {
 			if err = s.publish(ctx); err == nil {
 				err = s.follow(ctx)
 			}
