@@ -16,9 +16,9 @@ const maxRuns = 20
 // growingSegment has the stored records of one or more builders in its table, and their postings in runs.
 // Rows name it already, but nothing can be read from it until it is finished.
 type growingSegment struct {
-	out  *segmentWriter
-	runs []*fileRun
-	last PageID
+	out   *segmentWriter
+	saved runFile
+	last  PageID
 }
 
 // flush empties a builder into the worker's segment, and finishes that if it is full or this is its last run.
@@ -41,6 +41,7 @@ func (w *Writer) flush(worker *worker, b *builder, last bool) (err error) {
 		if g.out, err = w.createSegment(b.family); err != nil {
 			return err
 		}
+		g.saved = runFile{disk: w.options.Disk, path: w.scratch(g.out.segment, "runs")}
 	}
 	worker.growing[b.family], g.last = g, pages[len(pages)-1].draft.id
 	if err := w.store(g.out, pages); err != nil {
@@ -48,13 +49,11 @@ func (w *Writer) flush(worker *worker, b *builder, last bool) (err error) {
 	}
 	maps.DeleteFunc(g.out.primers, func(p *primer, _ address) bool { return p != b.text.primer })
 	inverted := invert(g.out.segment, b, pages)
-	if last || len(g.runs)+1 == maxRuns {
+	if last || len(g.saved.runs)+1 == maxRuns {
 		worker.growing[b.family] = nil
 		return w.finish(g, inverted)
 	}
-	saved := &fileRun{disk: w.options.Disk, path: w.scratch(g.out.segment, fmt.Sprintf("%d.run", len(g.runs)))}
-	g.runs = append(g.runs, saved)
-	return writing(saved.save(inverted))
+	return writing(g.saved.add(inverted))
 }
 
 func (w *Writer) superseded(p builtPage) bool { return w.drafts[p.draft.draftKey] != p.draft }
@@ -90,19 +89,13 @@ func (w *Writer) store(out *segmentWriter, pages []builtPage) error {
 
 // finish writes a segment's postings, from its saved runs and then from last, unless that is nil.
 func (w *Writer) finish(g *growingSegment, last run) error {
-	var runs []run
-	for _, saved := range g.runs {
-		runs = append(runs, saved)
-	}
+	runs := g.saved.runs
 	if last != nil {
 		runs = append(runs, last)
 	}
 	g.out.closeText()
-	err := joinRuns(w.ctx, g.out, runs)
-	for _, saved := range g.runs {
-		err = errors.Join(err, saved.discard())
-	}
-	if err = w.ingest(g.out, err); err == nil {
+	err := w.ingest(g.out, errors.Join(joinRuns(w.ctx, g.out, runs), g.saved.discard()))
+	if err == nil {
 		w.mutex.Lock()
 		defer w.mutex.Unlock()
 		delete(w.unfinished, g.out.segment.id)

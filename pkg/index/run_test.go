@@ -36,7 +36,7 @@ func TestJoinedRunsHoldWhatWasPut(t *testing.T) {
 	for id := range index.PageID(900) {
 		s.Must(s.Put(document(random, id, 3000)))
 	}
-	s.Must(s.Writer.Close())
+	s.Must(s.Close())
 	if left, err := s.Options.Disk.List(s.Options.Scratch); err != nil || len(left) > 0 {
 		t.Errorf("a closed writer leaves %v, %v", left, err)
 	}
