@@ -43,17 +43,27 @@ func (g *graph) loadAnchors() error {
 	if g.anchors != nil {
 		return nil
 	}
-	anchors := []anchor{}
+	const smallestAnchor = 3 // bytes
+	blocks, size := []string(nil), 0
 	err := scan(g.store, partKey(g.id, anchorPart), func(block, value []byte) error {
-		d, whole := codec.NewDecoder(value), string(value)
-		if len(block) != 4 || int(binary.BigEndian.Uint32(block))*blockSize != len(anchors) {
+		if len(block) != 4 || int(binary.BigEndian.Uint32(block)) != len(blocks) {
+			return damaged("a block of links is missing")
+		}
+		blocks, size = append(blocks, string(value)), size+len(value)
+		return nil
+	})
+	anchors, data := make([]anchor, 0, min(len(blocks)*blockSize, size/smallestAnchor)), []byte(nil)
+	for i := 0; i < len(blocks) && err == nil; i++ {
+		data = append(data[:0], blocks[i]...)
+		d := codec.NewDecoder(data)
+		if len(anchors) != i*blockSize {
 			d.Fail()
 		}
 		for d.Len() > 0 {
-			anchors = append(anchors, g.decodeAnchor(d, whole))
+			anchors = append(anchors, g.decodeAnchor(d, blocks[i]))
 		}
-		return d.Err()
-	})
+		err = d.Err()
+	}
 	if err == nil {
 		g.anchors = anchors
 	}
@@ -123,50 +133,4 @@ func (g *graph) eachLinks(visit func(n *node, v *version, links []link)) error {
 		}
 		return nil
 	})
-}
-
-// edge is all of one page's links to one target: its number, above the bits below.
-type edge uint32
-
-const (
-	followEdge  edge = 1 << iota
-	conferEdge       // some link is endorsed
-	contentEdge      // some endorsed link is not navigation
-	frameEdge
-	edgeBits = iota
-
-	maxNumber = 1<<(32-edgeBits) - 1
-)
-
-func (e edge) target() number { return number(e >> edgeBits) }
-
-func edgeKind(flags page.LinkFlags) (e edge) {
-	if flags&page.Frame != 0 {
-		e = frameEdge
-	}
-	switch {
-	case flags&page.NoFollow != 0:
-		return e
-	case flags&page.Unendorsed != 0:
-		return e | followEdge
-	case flags&page.Navigation != 0:
-		return e | followEdge | conferEdge
-	}
-	return e | followEdge | conferEdge | contentEdge
-}
-
-// edgesOf merges a page's links by target, and leaves out those to itself.
-func (g *graph) edgesOf(n *node, links []link) []edge {
-	g.edgeAt = append(g.edgeAt, make([]int32, max(len(g.nodes)-len(g.edgeAt), 0))...)
-	edges := g.edgeBuffer[:0]
-	for _, l := range links {
-		if at := int(g.edgeAt[l.target]); at < len(edges) && edges[at].target() == l.target {
-			edges[at] |= edgeKind(l.flags)
-		} else if l.target != n.number {
-			g.edgeAt[l.target] = int32(len(edges))
-			edges = append(edges, edge(l.target)<<edgeBits|edgeKind(l.flags))
-		}
-	}
-	g.edgeBuffer = edges
-	return append([]edge(nil), edges...)
 }

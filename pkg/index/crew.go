@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
-	"slices"
 	"sync"
 
 	"webindex/pkg/disk"
@@ -27,12 +25,15 @@ type crew struct {
 	limit       int // of a builder's load
 	queued      []*draft
 	queuedBytes int
+	shared      bool // since the last Drain, there was enough work to share out
 }
 
 // worker is what one core needs to make segments.
 type worker struct {
 	builders [families]*builder
-	text     textWriter
+	// Link text is compressed without a primer, which would cost more to load and store than it saves.
+	text, links textWriter
+	growing     [families]*growingSegment
 }
 
 func (w *worker) dismiss() { *w = worker{} }
@@ -79,14 +80,32 @@ func (w *Writer) enqueue(d *draft) error {
 	if w.crew.queuedBytes < taskBytes {
 		return nil
 	}
-	return w.assignQueued()
+	w.crew.shared = true
+	return w.assign(w.takeQueued())
 }
 
-func (w *Writer) assignQueued() error {
+// Occupy gives a crew that has nothing to do the pages that wait, few as they may be. Call it before other long work.
+// They go to a worker that has pages already, so that a small commit still makes one segment.
+func (w *Writer) Occupy() {
+	if len(w.crew.queued) == 0 || len(w.crew.idle) < cap(w.crew.idle) {
+		return
+	}
+	chosen := <-w.crew.idle
+	for range len(w.crew.idle) {
+		if chosen.builders == [families]*builder{} {
+			w.crew.idle <- chosen
+			chosen = <-w.crew.idle
+		}
+	}
+	w.start(chosen, w.takeQueued())
+}
+
+// takeQueued makes a task of the drafts that wait.
+func (w *Writer) takeQueued() func(*worker) error {
 	drafts := w.crew.queued
 	w.crew.queued, w.crew.queuedBytes = nil, 0
-	return w.assign(func(worker *worker) error {
-		if err := worker.text.prepare(drafts); err != nil {
+	return func(worker *worker) error {
+		if err := errors.Join(worker.text.prepare(drafts), worker.links.prepare(nil)); err != nil {
 			return err
 		}
 		for _, d := range drafts {
@@ -95,34 +114,45 @@ func (w *Writer) assignQueued() error {
 			}
 		}
 		return nil
-	})
+	}
 }
 
 func (w *Writer) analyse(worker *worker, d *draft) error {
 	b := worker.builders[d.family]
 	if b == nil {
 		b = &builder{family: d.family, text: &worker.text, vocabulary: vocabulary{stoplist: w.options.Stoplist}}
-		b.reset()
+		if b.reset(); d.family != Content {
+			b.text = &worker.links
+		}
 		worker.builders[d.family] = b
 	}
+	limit := w.crew.limit
+	if d.family != Content {
+		limit /= 4
+	}
+	b.reserve(len(d.doc.Text.Body)/4, limit)
 	record, words := b.add(d, d.doc)
 	w.mutex.Lock()
-	d.doc, d.record, d.primer = nil, record, worker.text.primer
+	d.doc, d.record, d.primer = nil, record, b.text.primer
 	w.mutex.Unlock()
-	limit := w.crew.limit / 4
 	if d.family == Content {
 		w.indexed.Add(int64(words))
-		limit = w.crew.limit
 	}
 	if b.load() >= limit {
-		return w.flush(b)
+		// Link text comes in no order of id, so its runs could not be joined.
+		return w.flush(worker, b, d.family != Content)
 	}
 	return context.Cause(w.ctx)
 }
 
 // Drain turns every draft into part of a segment, and frees the workers' memory.
 func (w *Writer) Drain() error {
-	if err := w.assignQueued(); err != nil {
+	if !w.crew.shared {
+		w.crew.busy.Wait()
+	}
+	w.crew.shared = false
+	w.Occupy()
+	if err := w.assign(w.takeQueued()); err != nil {
 		return err
 	}
 	workers := make([]*worker, cap(w.crew.idle))
@@ -133,7 +163,7 @@ func (w *Writer) Drain() error {
 		w.start(each, func(worker *worker) error {
 			for _, b := range worker.builders {
 				if b != nil {
-					if err := w.flush(b); err != nil {
+					if err := w.flush(worker, b, true); err != nil {
 						return err
 					}
 				}
@@ -147,81 +177,17 @@ func (w *Writer) Drain() error {
 	return context.Cause(w.ctx)
 }
 
-// flush writes a builder's pages as a segment, and empties it.
-func (w *Writer) flush(b *builder) error {
-	defer b.reset()
-	superseded := func(p builtPage) bool { return w.drafts[p.draft.draftKey] != p.draft }
-	w.mutex.Lock()
-	pages := slices.DeleteFunc(b.pages, superseded)
-	w.mutex.Unlock()
-	if len(pages) == 0 {
-		return nil
-	}
-	slices.SortFunc(pages, func(x, y builtPage) int { return cmp.Compare(x.draft.id, y.draft.id) })
-	segment, err := w.writeSegment(b.family, func(out *segmentWriter) error {
-		for i := range pages {
-			pages[i].details.addresses[b.family] = out.addStored(pages[i].draft.record, pages[i].draft.primer)
-		}
-		out.closeText()
-		new(inverter).write(out, b, pages)
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	w.segments = append(w.segments, segment)
-	for _, p := range slices.DeleteFunc(pages, superseded) {
-		delete(w.drafts, p.draft.draftKey)
-		if err := w.place(p.draft.id, segment, p.details.addresses[b.family]); err != nil {
-			return err
-		}
-		if b.family == Content {
-			if err := w.describe(&p); err != nil {
-				return err
+// stopCrew waits for the workers, and drops their unfinished segments.
+func (w *Writer) stopCrew() {
+	w.crew.busy.Wait()
+	for range cap(w.crew.idle) {
+		worker := <-w.crew.idle
+		for _, g := range worker.growing {
+			if g != nil {
+				_ = w.finish(g, nil) // it fails, since the Writer has stopped
 			}
 		}
+		worker.dismiss()
+		w.crew.idle <- worker
 	}
-	return nil
-}
-
-// place records that a segment holds a page's current version.
-func (w *Writer) place(id PageID, s *segment, at address) error {
-	s.live++
-	return errors.Join(
-		w.rows.edit(id, func(r *Row) { r.Segments[s.family] = s.id }),
-		w.details.edit(id, func(d *Details) { d.addresses[s.family] = at }))
-}
-
-// describe records what analysis learnt about a page.
-func (w *Writer) describe(p *builtPage) error {
-	w.words += int(p.length)
-	return errors.Join(
-		w.rows.edit(p.draft.id, func(r *Row) { r.Length = p.length }),
-		w.details.edit(p.draft.id, func(d *Details) {
-			d.TitleEnd, d.URLEnd, d.Likeness = p.details.TitleEnd, p.details.URLEnd, p.details.Likeness
-		}))
-}
-
-// writeSegment makes a table with fill, and ingests it. The segment is not yet listed.
-func (w *Writer) writeSegment(family Family, fill func(*segmentWriter) error) (*segment, error) {
-	w.mutex.Lock()
-	s := &segment{id: w.next, family: family}
-	w.next++
-	w.mutex.Unlock()
-	path := w.options.Disk.PathJoin(w.options.Scratch, fmt.Sprintf("%d.sst", s.id))
-	heap, err := createHeap(w.db, w.options, path, s.id)
-	if err != nil {
-		return nil, err
-	}
-	out := &segmentWriter{segment: s, heap: heap, dictionary: dictionaryWriter{heap: heap}, primers: map[*primer]address{}}
-	if err = errors.Join(fill(out), out.close()); err == nil {
-		err = w.db.Ingest(w.ctx, []string{path})
-	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("writing the index: %w", err), disk.Remove(w.options.Disk, path))
-	}
-	s.attach(w.cache)
-	return s, nil
 }

@@ -7,19 +7,20 @@ import (
 	"webindex/pkg/analysis"
 )
 
-// inverter turns a builder's stream into postings by a counting sort: it counts
-// each term's occurrences, gives each term a stretch of one array, and fills the stretches in one pass.
+// inverter turns a builder's stream into a run by a counting sort: it counts each term's occurrences, gives
+// the terms stretches of one array in the dictionary's order, and fills the stretches in one pass.
 type inverter struct {
-	ends        []uint32 // of each term's stretch
-	occurrences []uint32 // position in the segment << fieldBits | field
-	starts      []uint32 // of each page, as a position in the segment; then the segment's end
-	pageAt      []uint32 // the page that holds every coarseStep-th position
+	pageMap
+	next        []uint32 // by term: its count, and then where its next occurrence goes
+	occurrences []uint32
 	entries     []unsortedEntry
 	order       []uint64 // an entry's first bytes, above its number
 	bytes       []byte
-}
 
-const coarseStep = 32
+	batch   [32]termList
+	fetched []termList // the rest of batch
+	given   uint32     // of occurrences
+}
 
 type unsortedEntry struct {
 	start, end uint32 // in bytes
@@ -28,42 +29,65 @@ type unsortedEntry struct {
 
 const noTerm = ^uint32(0)
 
-// write adds the postings of these pages, which are in order of id.
-func (v *inverter) write(w *segmentWriter, b *builder, pages []builtPage) {
+// invert takes pages in order of id, and notes their stemmers in the segment.
+func invert(s *segment, b *builder, pages []builtPage) *inverter {
+	v := new(inverter)
+	v.count(b, pages)
+	v.sortEntries(s, b)
 	v.scatter(b, pages)
-	v.sortEntries(w.segment, b)
-	for _, place := range v.order {
-		e := v.entries[place&entryMask]
-		entry := v.bytes[e.start:e.end]
-		if e.term == noTerm {
-			w.dictionary.add(entry, 0, 0)
-			continue
-		}
-		v.writeList(w, v.occurrences[v.ends[e.term]:v.ends[e.term+1]], pages, w.segment.positional(entry), entry[len(entry)-1] == partKind)
-		w.closeList(entry)
-	}
+	return v
 }
 
-func (v *inverter) scatter(b *builder, pages []builtPage) {
+func (v *inverter) nextList() (list termList, err error) {
+	if len(v.fetched) == 0 {
+		v.fetch()
+	}
+	if len(v.fetched) > 0 {
+		list, v.fetched = v.fetched[0], v.fetched[1:]
+	}
+	return list, nil
+}
+
+// fetch reads several entries, so that the processor waits for all of them at once and not for each in turn.
+func (v *inverter) fetch() {
+	v.fetched = v.batch[:min(len(v.batch), len(v.order))]
+	for i := range v.fetched {
+		e := v.entries[v.order[i]&entryMask]
+		list := termList{entry: v.bytes[e.start:e.end], part: v.bytes[e.end-1] == partKind}
+		if e.term != noTerm {
+			list.occurrences, v.given = v.occurrences[v.given:v.next[e.term]], v.next[e.term]
+		}
+		v.fetched[i] = list
+	}
+	v.order = v.order[len(v.fetched):]
+}
+
+func (v *inverter) count(b *builder, pages []builtPage) {
 	spanCounts := make([]uint32, b.spanCount())
+	v.next = make([]uint32, b.termCount())
 	for _, p := range pages {
 		for _, item := range b.stream[p.start:p.end] {
 			spanCounts[item>>fieldBits]++
 		}
 	}
-	// Until the stretches are filled, ends[term+1] is where the term's next occurrence goes.
-	v.ends = make([]uint32, b.termCount()+2)
 	for span, count := range spanCounts {
 		for _, u := range b.usesOf(spanID(span)) {
-			v.ends[u.term+2] += count
+			v.next[u.term] += count
 		}
 	}
-	for i := 2; i < len(v.ends); i++ {
-		v.ends[i] += v.ends[i-1]
+}
+
+func (v *inverter) scatter(b *builder, pages []builtPage) {
+	next, total := v.next, uint32(0)
+	for _, place := range v.order {
+		if term := v.entries[place&entryMask].term; term != noTerm {
+			next[term], total = total, total+next[term]
+		}
 	}
-	occurrences, next, position := make([]uint32, v.ends[len(v.ends)-1]), v.ends[1:], uint32(0)
-	for number, p := range pages {
-		v.starts = append(v.starts, position)
+	v.occurrences = make([]uint32, total)
+	occurrences, position := v.occurrences, uint32(0)
+	for _, p := range pages {
+		v.starts, v.ids = append(v.starts, position), append(v.ids, p.draft.id)
 		for _, item := range b.stream[p.start:p.end] {
 			facts := b.facts[item>>fieldBits:][:2]
 			for _, u := range b.uses[facts[0].firstUse:facts[1].firstUse] {
@@ -72,11 +96,8 @@ func (v *inverter) scatter(b *builder, pages []builtPage) {
 			}
 			position += facts[0].width
 		}
-		for uint32(len(v.pageAt))*coarseStep < position {
-			v.pageAt = append(v.pageAt, uint32(number))
-		}
 	}
-	v.starts, v.occurrences = append(v.starts, position), occurrences
+	v.end(position)
 }
 
 func (v *inverter) sortEntries(s *segment, b *builder) {
@@ -85,7 +106,7 @@ func (v *inverter) sortEntries(s *segment, b *builder) {
 		v.entries = append(v.entries, unsortedEntry{uint32(start), uint32(len(v.bytes)), term})
 	}
 	for id := range uint32(b.termCount()) {
-		if v.ends[id] == v.ends[id+1] {
+		if v.next[id] == 0 {
 			continue
 		}
 		term, kind := b.term(id)
@@ -133,35 +154,5 @@ func (v *inverter) sortFrom(order []uint64, depth uint32) {
 			v.sortFrom(order[:n], depth+headBytes)
 		}
 		order = order[n:]
-	}
-}
-
-func (v *inverter) writeList(w *segmentWriter, occurrences []uint32, pages []builtPage, positional, part bool) {
-	for len(occurrences) > 0 {
-		first := occurrences[0] >> fieldBits
-		number := v.pageAt[first/coarseStep]
-		for v.starts[number+1] <= first {
-			number++
-		}
-		w.begin()
-		previous, end, count, links, marks := v.starts[number], v.starts[number+1], 0, 0, Marks(0)
-		for ; count < len(occurrences) && occurrences[count]>>fieldBits < end; count++ {
-			position, field := occurrences[count]>>fieldBits, Field(occurrences[count]&(1<<fieldBits-1))
-			if positional && (count == 0 || !part) {
-				w.positions, previous = append(w.positions, position-previous), position
-			}
-			if field < Body {
-				marks = marks.with(field)
-			} else if field == OwnLink {
-				links++
-			}
-		}
-		if links > 0 {
-			marks |= Marks(links * WholeShare / count)
-		}
-		if occurrences = occurrences[count:]; part {
-			count = 1
-		}
-		w.end(pages[number].draft.id, count, marks)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sys/unix"
 
 	"webindex/pkg/catalog"
 	"webindex/pkg/codec"
@@ -25,22 +26,23 @@ import (
 )
 
 const (
-	// maxFiles is how many files are published together; each keeps a file handle until then.
-	maxFiles = 800
 	// While files keep coming they are published every shortestRound, or so
 	// seldom that publishing, whose cost grows with the sites in hand, takes one part in roundsPerPublish.
 	shortestRound    = 15 * time.Second
 	roundsPerPublish = 10
 	// quiet is how long a following stage waits for another file before it publishes.
 	quiet = 750 * time.Millisecond
+	// A pass reads the whole host database, so a following stage lets files gather this long for each thousand sites.
+	gathering = 100 * time.Millisecond
 )
 
 // Stage merges the updates of one spool.
 type Stage struct {
-	home    *home.Home
-	spool   spool.Spool
-	log     *slog.Logger
-	problem func(error)
+	home     *home.Home
+	spool    spool.Spool
+	log      *slog.Logger
+	problem  func(error)
+	maxFiles int
 
 	writer  *catalog.Writer // nil while another update may run
 	roster  *hostdb.Roster
@@ -51,6 +53,7 @@ type Stage struct {
 	claims      map[spool.Name]spool.Claim // applied, and not yet published
 	progress    map[site.ID]*spool.Progress
 	since, last time.Time // when the first and the last of those were applied
+	followed    time.Time // when the host database was last read
 	publishing  time.Duration
 	files       int
 	unparsed    int // dumps, when the spool was last listed
@@ -59,9 +62,19 @@ type Stage struct {
 // New sets the stage up; problem is told of each file or site that needs the operator while the others go on.
 func New(h *home.Home, s spool.Spool, log *slog.Logger, problem func(error)) *Stage {
 	return &Stage{
-		home: h, spool: s, log: log, problem: problem,
+		home: h, spool: s, log: log, problem: problem, maxFiles: filesAtOnce(h),
 		refused: map[spool.Name]bool{}, claims: map[spool.Name]spool.Claim{}, progress: map[site.ID]*spool.Progress{},
 	}
+}
+
+// filesAtOnce is how many files are published together. Each keeps a file handle until then, or a claim that a broker must hear renewed.
+func filesAtOnce(h *home.Home) int {
+	const fewest, most = 800, 5000
+	var handles unix.Rlimit
+	if h.Settings.Spool.URL != "" || unix.Getrlimit(unix.RLIMIT_NOFILE, &handles) != nil {
+		return fewest
+	}
+	return int(min(max(handles.Cur/2, fewest), most))
 }
 
 // Merged is how many files have been merged and published.
@@ -95,6 +108,9 @@ func (s *Stage) Pass(ctx context.Context, last bool) (worked bool, err error) {
 }
 
 func (s *Stage) pass(ctx context.Context, last bool) (worked bool, err error) {
+	if !last && len(s.claims) > 0 && time.Since(s.followed) < time.Duration(len(s.roster.Hosts)/1000)*gathering {
+		return false, nil
+	}
 	names, err := s.ready(ctx)
 	if err == nil && s.writer == nil && (len(names) > 0 || !s.started) {
 		// Another update may take some while this one waits its turn.
@@ -128,8 +144,18 @@ func (s *Stage) pass(ctx context.Context, last bool) (worked bool, err error) {
 }
 
 // lulls reports whether files have stopped coming. While dumps wait to be parsed they have not, for up to a round.
+// A crawl that goes on will send more, so its pauses do not bring publishing above its share of the time.
 func (s *Stage) lulls() bool {
-	return time.Since(s.last) >= quiet && (s.unparsed == 0 || time.Since(s.since) >= shortestRound)
+	round := time.Since(s.since)
+	if time.Since(s.last) < quiet || s.unparsed > 0 && round < shortestRound {
+		return false
+	}
+	for _, p := range s.progress {
+		if !p.Done {
+			return round >= roundsPerPublish*s.publishing
+		}
+	}
+	return true
 }
 
 // ready lists the updates that no earlier file of their site holds back. Dumps
@@ -169,6 +195,7 @@ func (s *Stage) follow(ctx context.Context, listed ...spool.Name) error {
 	if err := s.readRoster(ctx, listed...); err != nil {
 		return err
 	}
+	s.followed = time.Now()
 	if err := s.writer.Follow(s.roster); err != nil || s.started {
 		return err
 	}
@@ -203,7 +230,7 @@ func (s *Stage) takeAll(ctx context.Context, names []spool.Name) error {
 		}
 		taken, err := s.take(ctx, name)
 		stalled[name.Site] = !taken
-		if err == nil && (len(s.claims) >= maxFiles || len(s.claims) > 0 && time.Since(s.since) >= max(shortestRound, roundsPerPublish*s.publishing)) {
+		if err == nil && (len(s.claims) >= s.maxFiles || len(s.claims) > 0 && time.Since(s.since) >= max(shortestRound, roundsPerPublish*s.publishing)) {
 			if err = s.publish(ctx); err == nil {
 				err = s.follow(ctx)
 			}
