@@ -66,13 +66,13 @@ func (f *Finder) skim(s source) {
 	var t markup.Token
 	var a markup.Attributes
 	f.title = nil
-	for tags := markup.Skim(s.text, s.syntax); tags.Next(&t); {
+	for tags := markup.Skim(s.text, s.syntax); tags.NextLinking(&t); {
 		switch {
 		case t.Kind == markup.Comment:
 			f.rules.comment(t.Data)
 		case t.Kind == markup.EndTag:
 			f.rules.endTag(&t)
-		case bearsOnLinks(t.Atom):
+		case t.Is(markup.Linking):
 			a.Read(&t)
 			f.rules.startTag(&t, &a)
 		case t.Atom == atom.Title && f.title == nil:

@@ -74,16 +74,7 @@ func (l *linkRules) setBase(base site.URL) {
 	l.resolver.SetBase(base)
 }
 
-// bearsOnLinks reports whether startTag wants to see an element.
-func bearsOnLinks(a atom.Atom) bool {
-	switch a {
-	case atom.A, atom.Area, atom.Frame, atom.Iframe, atom.Base, atom.Link, atom.Meta, atom.Template, atom.Noscript:
-		return true
-	}
-	return false
-}
-
-// startTag applies a start tag. If that links to another page, the last mention is its own.
+// startTag applies the start tag of a markup.Linking element. If that links to another page, the last mention is its own.
 func (l *linkRules) startTag(t *markup.Token, a *markup.Attributes) (linked bool) {
 	if t.Atom == atom.Template && !t.Closed {
 		l.templates++

@@ -131,7 +131,7 @@ func (w *walker) startTag(t *markup.Token, a *markup.Attributes) {
 	} else if t.Is(markup.Emphasis) {
 		f.state |= emphasised
 	}
-	if bearsOnLinks(t.Atom) {
+	if t.Is(markup.Linking) {
 		w.link(t, a, &f)
 	}
 	w.element(t, a, &f)

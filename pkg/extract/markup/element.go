@@ -1,6 +1,8 @@
 package markup
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"strings"
 
 	"golang.org/x/net/html/atom"
@@ -17,6 +19,7 @@ const (
 	Emphasis                    // makes its text stand out
 	Phrase                      // inline, and changes nothing about its text
 	Unseen                      // its content is not shown as text
+	Linking                     // bears on where the page leads
 	rawText                     // its content is not markup
 	special                     // an inline element's end tag does not close it
 	closesP                     // its start tag ends an open paragraph
@@ -54,15 +57,18 @@ var elementTraits = []struct {
 	{Block | special, "button select"},
 	{Block, "legend optgroup option frameset text"},
 	{Block | Void, "br"},
-	{Void, "area base basefont col embed frame img image input keygen link meta param source track wbr"},
+	{Void, "basefont col embed img image input keygen param source track wbr"},
+	{Void | Linking, "area base frame link meta"},
 	{Emphasis, "b dfn em i strong"},
 	{Phrase, "abbr acronym bdi bdo big cite code del font ins kbd mark nobr q s samp small span strike sub sup time tt u var"},
-	{Unseen | rawText, "iframe noembed script style textarea title"},
-	{Unseen | special | boundary, "template"},
+	{Unseen | rawText, "noembed script style textarea title"},
+	{Unseen | rawText | Linking, "iframe"},
+	{Unseen | special | boundary | Linking, "template"},
 	{Unseen | special, "noframes"},
 	{Unseen, "annotation audio canvas datalist desc rp rt video"},
-	{special, "noscript"},
-	{0, "a body head html label math svg"},
+	{special | Linking, "noscript"},
+	{Linking, "a"},
+	{0, "body head html label math svg"},
 }
 
 // Elements are found by the first eight bytes of their name, in an open-addressed table.
@@ -95,16 +101,33 @@ func slot(key uint64) int { return int(key * 0x9e3779b97f4a7c15 >> 55) }
 func nameKey(b []byte) (key uint64, length int) {
 	for length < len(b) && class[b[length]]&endsName == 0 {
 		if length < 8 {
-			key = key<<8 | uint64(b[length]|0x20)
+			key |= uint64(b[length]|0x20) << (8 * length)
 		}
 		length++
 	}
 	return key, length
 }
 
+// shortNameKey is nameKey without a loop, for a name of up to seven letters. For any other the length is 0.
+func shortNameKey(b []byte) (key uint64, length int) {
+	const ones = 0x0101010101010101
+	if len(b) < 8 {
+		return 0, 0
+	}
+	word := binary.LittleEndian.Uint64(b)
+	length = bits.TrailingZeros64(^word&(0x40*ones)) / 8 & 7 // every letter has this bit, and nothing that ends a name
+	if class[b[length]]&endsName == 0 {
+		return 0, 0
+	}
+	return (word | 0x20*ones) & (1<<(8*length) - 1), length
+}
+
 // lookup gives the element whose name starts b, and the name's length.
 func lookup(b []byte) (*Element, int) {
-	key, length := nameKey(b)
+	key, length := shortNameKey(b)
+	if length == 0 {
+		key, length = nameKey(b)
+	}
 	for at := slot(key); elements[at].key != 0; at = (at + 1) % len(elements) {
 		if e := &elements[at]; e.key == key && int(e.length) == length && (length <= 8 || Equal(b[:length], e.Atom.String())) {
 			return e, length

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 	"pgregory.net/rapid"
 
 	"webindex/pkg/session"
@@ -27,6 +28,17 @@ func tags(next func(*Token) bool) (list []string) {
 	return list
 }
 
+func linking(next func(*Token) bool) func(*Token) bool {
+	return func(t *Token) bool {
+		for next(t) {
+			if t.Kind == Comment || t.Kind >= StartTag && t.Is(Linking|rawText) && (t.Kind == StartTag || t.Atom != atom.A) {
+				return true
+			}
+		}
+		return false
+	}
+}
+
 // compare holds the Skimmer to the Tokenizer, and attributes and references to x/net/html's own.
 func compare(fail func(string, ...any), source string, syntax Syntax) {
 	var z Tokenizer
@@ -34,6 +46,17 @@ func compare(fail func(string, ...any), source string, syntax Syntax) {
 	skimmer := Skim([]byte(source), syntax)
 	if got, want := tags(skimmer.Next), tags(z.Next); !slices.Equal(got, want) {
 		fail("%q is skimmed as %q, want %q", source, got, want)
+	}
+	z.Reset([]byte(source), syntax)
+	skimmer = Skim([]byte(source), syntax)
+	if got, want := tags(linking(skimmer.NextLinking)), tags(linking(z.Next)); !slices.Equal(got, want) {
+		fail("%q is skimmed for links as %q, want %q", source, got, want)
+	}
+	for rest := []byte(source); len(rest) > 0; rest = rest[1:] {
+		got, length := shortNameKey(rest)
+		if want, wantLength := nameKey(rest); length > 0 && (got != want || length != wantLength) {
+			fail("the name at %q has the key %x and length %d, want %x and %d", rest, got, length, want, wantLength)
+		}
 	}
 	if strings.ContainsAny(source, "\r\x00") {
 		return // x/net/html rewrites these, and so do the writers of text and URLs
@@ -66,7 +89,7 @@ func compare(fail func(string, ...any), source string, syntax Syntax) {
 }
 
 var pieces = append(strings.Fields(`< </ > /> / = " ' <a <A href b <script> </script> </SCRIPT <script/> <title> <title/> </title> <noscript>
-	<plaintext> <blockquote> <!-- --> --!> - <! <? <!DOCTYPE <![CDATA[ ]]> &amp &amp; &copy &not ; &# x41 9 &`), " ", "\n", " b=", "<a b=")
+	<plaintext> <blockquote> <!-- --> --!> - <! <? <!DOCTYPE <![CDATA[ ]]> &amp &amp; &copy &not ; &# x41 9 &`), " ", "\n", " b=", "<a b=", "<p b=", `">`, `"b"`, "<h1", "</a>")
 
 func TestFastPathsAgreeWithTheTokenizer(t *testing.T) {
 	session.Property(t, 10000, func(t *rapid.T) {

@@ -55,6 +55,39 @@ func (s *Skimmer) Next(t *Token) bool {
 	}
 }
 
+// NextLinking is Next, but may pass over "</a>", and over the tags of elements that are neither Linking nor hold raw text.
+func (s *Skimmer) NextLinking(t *Token) bool {
+	rest := s.source[s.at:]
+	for len(rest) > len("</a") {
+		if rest[0] != '<' {
+			skip := bytes.IndexByte(rest, '<')
+			if skip < 0 {
+				return false
+			}
+			rest = rest[skip:]
+			continue
+		}
+		tag := rest[1:]
+		if tag[0] == '/' {
+			tag = tag[1:]
+		}
+		if !isLetter(tag[0]) {
+			break
+		}
+		element, length := lookup(tag)
+		if element.Is(Linking|rawText) && (element.Atom != atom.A || rest[1] != '/') {
+			break
+		}
+		end := plainEnd(tag[length:])
+		if end == 0 {
+			break
+		}
+		rest = tag[length+end:]
+	}
+	s.at = len(s.source) - len(rest)
+	return s.Next(t)
+}
+
 // finishTag moves past a tag and any raw text that it starts.
 func (s *Skimmer) finishTag(t *Token) bool {
 	if !t.cutAtEnd() {

@@ -2,7 +2,11 @@
 // Tokens are slices of the source, and the source is never changed.
 package markup
 
-import "golang.org/x/net/html/atom"
+import (
+	"bytes"
+
+	"golang.org/x/net/html/atom"
+)
 
 // Kind is a kind of token.
 type Kind uint8
@@ -61,8 +65,26 @@ func (t *Token) End() int {
 	return t.Offset + len("<") + len(t.Name) + len(t.Data)
 }
 
+// plainEnd measures what follows a tag's name, through its ">", if that shows
+// without reading the attributes; else it gives 0. Such a tag is not Closed.
+func plainEnd(b []byte) int {
+	if len(b) > 0 && b[0] == '>' {
+		return 1
+	}
+	// A quote that follows neither "=" nor a space opens no value, so only single quotes could hide this ">".
+	end := bytes.IndexByte(b, '>')
+	if end < 2 || b[end-1] != '"' || class[b[end-2]]&space != 0 || b[end-2] == '=' || bytes.IndexByte(b[:end], '\'') >= 0 {
+		return 0
+	}
+	return end + 1
+}
+
 // cutAtEnd cuts a tag's data after its ">" and sets Closed. It reports false if the tag never ends.
 func (t *Token) cutAtEnd() bool {
+	if end := plainEnd(t.Data); end > 0 {
+		t.Data = t.Data[:end]
+		return true
+	}
 	rest, valueEnd := t.Data, -1
 	for len(rest) > 0 && rest[0] != '>' {
 		var value []byte
