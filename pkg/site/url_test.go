@@ -85,7 +85,7 @@ func TestWebPlatformCases(t *testing.T) {
 }
 
 func TestResolverAgreesWithResolve(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"../", "./", "/", "a", "b.html", ".", "..", "#", "x", "?", " ", "%2e", "%7E", `\`, "http://", "https://", ":", "é", ";jsessionid=1", "\n", "~", "&", "^"})
+	pieces := rapid.SampledFrom([]string{"../", "./", "/", "a", "b.html", ".", "..", "#", "x", "?", " ", "%2e", "%7E", `\`, "http://", "https://", "http://A.test/", "https://b.test:443/", "http://1/", "@", ":", "é", ";jsessionid=1", "\n", "~", "&", "^"})
 	bases := rapid.SampledFrom([]site.URL{"http://a.test/", "https://a.test:8/d/e/f.html?g=/h", "http://a.test/d//e/"})
 	var resolver site.Resolver
 	session.Property(t, 200, func(t *rapid.T) {
