@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
+	"os"
 
 	"github.com/urfave/cli/v2"
 
@@ -47,10 +49,12 @@ func start(r *program.Run, u site.URL, settings site.Overrides) error {
 			add = add.With(fmt.Sprintf("--%s=%s", name, value))
 		}
 	}
-	driver := newDriver(r)
-	if err := outcome(driver, driver.Run(r.Context.Context, add)); err != nil {
+	adder := newDriver(r)
+	adder.Stdout = struct{ io.Writer }{os.Stdout} // on a terminal, hostmanage would say how to start the crawl
+	if err := outcome(adder, adder.Run(r.Context.Context, add)); err != nil {
 		return err
 	}
+	driver := newDriver(r)
 	serving, stop := context.WithCancel(r.Context.Context)
 	defer stop()
 	searchDriver := newDriver(r)
