@@ -1,6 +1,7 @@
 package dump
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/hex"
 	"encoding/json"
@@ -8,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/textproto"
 	"slices"
 	"strconv"
 	"time"
@@ -26,11 +28,12 @@ type Reader struct {
 	End *spool.End
 
 	*records
+	lines *bufio.Reader // of the HTTP headers in hand
 }
 
 // NewReader reads the dump's header.
 func NewReader(r io.Reader) (*Reader, error) {
-	dr := &Reader{records: newRecords(r)}
+	dr := &Reader{records: newRecords(r), lines: bufio.NewReader(nil)}
 	if err := dr.next(); err != nil {
 		return nil, dr.readFault(err)
 	}
@@ -115,7 +118,8 @@ func (r *Reader) Next(c *Capture, buffer *[]byte) error {
 		return r.damaged("holds no HTTP response")
 	}
 	_, lines, _ := bytes.Cut(block[:headEnd+len(recordEnd)], []byte("\n"))
-	header, err := r.parse(lines)
+	r.lines.Reset(bytes.NewReader(lines))
+	header, err := textproto.NewReader(r.lines).ReadMIMEHeader()
 	if err != nil {
 		return r.damaged("has malformed HTTP headers")
 	}
@@ -128,12 +132,12 @@ func (r *Reader) conclusions(record *page.Record) error {
 	status, statusErr := strconv.ParseUint(r.fields.Get("Webindex-Status"), 10, 16)
 	flags, flagsErr := strconv.ParseUint("0"+r.fields.Get("Webindex-Flags"), 10, 8)
 	hash, hashErr := hex.DecodeString(r.fields.Get("Webindex-Hash"))
-	at, timeErr := time.Parse(time.RFC3339, r.fields.Get("Warc-Date"))
+	at, timeErr := time.Parse(time.RFC3339, r.fields.Get("WARC-Date"))
 	if err := errors.Join(statusErr, flagsErr, hashErr, timeErr); err != nil || outcome < 1 {
 		return codec.ErrCorrupt
 	}
 	*record = page.Record{
-		URL: site.URL(r.fields.Get("Warc-Target-Uri")), Outcome: page.Outcome(outcome),
+		URL: site.URL(r.fields.Get("WARC-Target-URI")), Outcome: page.Outcome(outcome),
 		Status: uint16(status), Flags: page.Flags(flags), At: at,
 	}
 	copy(record.Validators.Hash[:], hash)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"net/textproto"
 	"slices"
 	"strconv"
 
@@ -23,13 +22,12 @@ type records struct {
 	number int
 	sum    uint32
 	head   []byte
-	parser *bufio.Reader
-	fields textproto.MIMEHeader
+	fields fields
 	length int64 // of the current record's block
 }
 
 func newRecords(r io.Reader) *records {
-	return &records{in: bufio.NewReaderSize(r, 16<<10), parser: bufio.NewReader(nil)}
+	return &records{in: bufio.NewReaderSize(r, 16<<10)}
 }
 
 func (r *records) damaged(format string, args ...any) error {
@@ -63,19 +61,14 @@ func (r *records) next() error {
 	}
 	r.sum = crc32.Update(r.sum, castagnoli, r.head)
 	_, rest, _ := bytes.Cut(r.head, []byte("\n"))
-	var err error
-	if r.fields, err = r.parse(rest); err != nil {
+	if !r.fields.parse(string(rest)) {
 		return r.damaged("has malformed fields")
 	}
+	var err error
 	if r.length, err = strconv.ParseInt(r.fields.Get("Content-Length"), 10, 64); err != nil || r.length < 0 {
 		return r.damaged("has no valid Content-Length")
 	}
 	return nil
-}
-
-func (r *records) parse(lines []byte) (textproto.MIMEHeader, error) {
-	r.parser.Reset(bytes.NewReader(lines))
-	return textproto.NewReader(r.parser).ReadMIMEHeader()
 }
 
 // block reads the current record's block into buffer, which grows with the

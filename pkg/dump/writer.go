@@ -3,6 +3,7 @@ package dump
 import (
 	"bytes"
 	"crypto/rand"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
@@ -127,8 +128,14 @@ func (w *Writer) begin(kind string, at time.Time) {
 	var id [16]byte
 	_, _ = rand.Read(id[:])
 	id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80
-	fmt.Fprintf(&w.head, "WARC/1.1\r\nWARC-Type: %s\r\nWARC-Record-ID: <urn:uuid:%x-%x-%x-%x-%x>\r\n", kind, id[:4], id[4:6], id[6:8], id[8:10], id[10:])
-	w.field("WARC-Date", at.UTC().Format(time.RFC3339))
+	w.head.WriteString("WARC/1.1\r\n")
+	w.field("WARC-Type", kind)
+	b := append(w.head.AvailableBuffer(), "WARC-Record-ID: <urn:uuid:"...)
+	for _, group := range [...][]byte{id[:4], id[4:6], id[6:8], id[8:10]} {
+		b = append(hex.AppendEncode(b, group), '-')
+	}
+	b = append(hex.AppendEncode(b, id[10:]), ">\r\nWARC-Date: "...)
+	w.head.Write(append(at.UTC().AppendFormat(b, time.RFC3339), "\r\n"...))
 }
 
 func (w *Writer) field(name, value string) {
