@@ -34,25 +34,48 @@ func (j *Job) drain(ctx context.Context) error {
 		defer j.mu.Unlock()
 		j.idle.Broadcast()
 	})()
+	fetchers := make(chan struct{}, plan.Connections)
 	for range workers {
-		group.Go(func() error {
-			for {
-				n, ok := j.next(ctx)
-				if !ok {
-					return context.Cause(ctx)
-				}
-				_, err := j.follow(ctx, n, nil)
-				if err != nil {
-					return err
-				}
-				j.mu.Lock()
-				j.busy--
-				j.idle.Broadcast()
-				j.mu.Unlock()
-			}
-		})
+		group.Go(func() error { return j.work(ctx, fetchers) })
 	}
 	return group.Wait()
+}
+
+// work visits URLs while it has a place among the fetchers. It gives that up only
+// to read a page's links: waking another worker costs more than recording any other answer.
+func (j *Job) work(ctx context.Context, fetchers chan struct{}) error {
+	placed := false
+	leave := func() {
+		if placed {
+			placed = false
+			<-fetchers
+		}
+	}
+	defer leave()
+	for {
+		if !placed {
+			fetchers <- struct{}{}
+			placed = true
+		}
+		n, ok := j.next(ctx)
+		if !ok {
+			return context.Cause(ctx)
+		}
+		a, err := j.try(ctx, n)
+		if err != nil {
+			return err
+		}
+		if a.Record.Outcome == page.Fetched {
+			leave()
+		}
+		if _, err := j.follow(ctx, n, a); err != nil {
+			return err
+		}
+		j.mu.Lock()
+		j.busy--
+		j.idle.Broadcast()
+		j.mu.Unlock()
+	}
 }
 
 // next waits for a URL to visit, as long as another worker may still find one.
