@@ -22,7 +22,7 @@ import (
 )
 
 // maxPublishers is how many jobs wait for the disk at a time; each ties up a thread and a few file handles.
-const maxPublishers = 16
+const maxPublishers = 32
 
 // Crawler runs jobs, many at a time, and keeps them polite together.
 type Crawler struct {

@@ -34,7 +34,8 @@ const (
 
 // OpenFolder uses dir as a spool.
 func OpenFolder(d disk.Disk, dir string) (*Folder, error) {
-	f := &Folder{disk: d, dir: dir}
+	dir = filepath.Clean(dir)
+	f := &Folder{disk: &sharingDisk{Disk: d, dir: dir}, dir: dir}
 	f.notices = notices{f}
 	for _, sub := range []string{failedFolder, leaseFolder, boardFolder} {
 		if err := disk.MakeFolder(d, f.path(sub)); err != nil {

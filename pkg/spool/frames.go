@@ -43,7 +43,7 @@ type FrameWriter struct {
 // NewFrameWriter starts a file with its header.
 func NewFrameWriter[H any](w io.Writer, kind Kind, header H) *FrameWriter {
 	line := fmt.Appendf(nil, "webindex %s %d\n", kind, FormatVersion)
-	fw := &FrameWriter{w: bufio.NewWriterSize(w, 64<<10), sum: crc32.Checksum(line, castagnoli)}
+	fw := &FrameWriter{w: bufio.NewWriter(w), sum: crc32.Checksum(line, castagnoli)}
 	_, _ = fw.w.Write(line)
 	data, err := json.Marshal(header)
 	fw.Frame(data)

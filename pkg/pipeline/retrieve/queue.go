@@ -21,7 +21,7 @@ import (
 )
 
 // maxWriters is how many jobs are written at a time.
-const maxWriters = 8
+const maxWriters = 32
 
 // errand is a site that this run attends to.
 type errand struct {
