@@ -26,6 +26,7 @@ func run(r *program.Run) error {
 	if r.NArg() > 0 && (r.Bool("follow") || r.Bool("worker")) {
 		return program.Usagef("--follow and --worker take dumps from the spool; name no file with them")
 	}
+	program.KeepMemoryNear(program.SmallMachine / 2)
 	files, err := r.OpenSpool()
 	if err != nil {
 		return err

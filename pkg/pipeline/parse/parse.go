@@ -22,8 +22,12 @@ import (
 	"webindex/pkg/spool"
 )
 
-// filesAtOnce lets pages of one dump be read while others wait for the disk.
-const filesAtOnce = 4
+const (
+	// filesAtOnce is how many dumps are being read, so that no core waits while one is opened or ends.
+	filesAtOnce = 4
+	// filesInHand counts those whose output waits for the disk too. For small dumps that is most of the time.
+	filesInHand = 32
+)
 
 // Stage parses the dumps of one spool.
 type Stage struct {
@@ -59,17 +63,23 @@ func (s *Stage) Pass(ctx context.Context, wait bool) (worked bool, err error) {
 	}
 	before := s.files.Load()
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(filesAtOnce)
+	group.SetLimit(filesInHand)
+	reading := make(chan struct{}, filesAtOnce)
 	for _, name := range names {
 		if _, refused := s.refused.Load(name); !refused {
-			group.Go(func() error { return s.take(ctx, name, wait) })
+			reading <- struct{}{}
+			group.Go(func() error {
+				read := sync.OnceFunc(func() { <-reading })
+				defer read()
+				return s.take(ctx, name, wait, read)
+			})
 		}
 	}
 	err = group.Wait()
 	return s.files.Load() > before, err
 }
 
-func (s *Stage) take(ctx context.Context, name spool.Name, wait bool) error {
+func (s *Stage) take(ctx context.Context, name spool.Name, wait bool, read func()) error {
 	claim, err := s.spool.Claim(ctx, name)
 	for wait && errors.Is(err, spool.ErrBusy) && ctx.Err() == nil {
 		time.Sleep(20 * time.Millisecond)
@@ -81,7 +91,7 @@ func (s *Stage) take(ctx context.Context, name spool.Name, wait bool) error {
 		return err
 	}
 	defer claim.Release()
-	if err := s.settle(ctx, name, claim); !errors.Is(err, forLaterRelease) {
+	if err := s.settle(ctx, name, claim, read); !errors.Is(err, forLaterRelease) {
 		return err
 	}
 	return nil
@@ -89,15 +99,18 @@ func (s *Stage) take(ctx context.Context, name spool.Name, wait bool) error {
 
 // Work parses dumps as a worker, until ctx ends.
 func (s *Stage) Work(ctx context.Context) {
-	spool.Work{Stage: spool.Parsing, Kind: spool.Dump, AtOnce: filesAtOnce, Do: s.settle, Log: s.log}.Run(ctx, s.spool)
+	do := func(ctx context.Context, name spool.Name, claim spool.Claim) error {
+		return s.settle(ctx, name, claim, func() {})
+	}
+	spool.Work{Stage: spool.Parsing, Kind: spool.Dump, AtOnce: filesAtOnce, Do: do, Log: s.log}.Run(ctx, s.spool)
 }
 
 // forLaterRelease leaves a dump for a worker that can read it.
 const forLaterRelease = spool.Later(time.Minute)
 
-// settle parses a claimed dump, and deletes it or sets it aside.
-func (s *Stage) settle(ctx context.Context, name spool.Name, claim spool.Claim) error {
-	switch err := s.claimed(ctx, name); {
+// settle parses a claimed dump, and deletes it or sets it aside. It may call read once only the publishing is left.
+func (s *Stage) settle(ctx context.Context, name spool.Name, claim spool.Claim, read func()) error {
+	switch err := s.claimed(ctx, name, read); {
 	case err == nil:
 		s.files.Add(1)
 		return claim.Done()
@@ -114,7 +127,7 @@ func (s *Stage) settle(ctx context.Context, name spool.Name, claim spool.Claim) 
 	}
 }
 
-func (s *Stage) claimed(ctx context.Context, name spool.Name) error {
+func (s *Stage) claimed(ctx context.Context, name spool.Name, read func()) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
@@ -145,7 +158,7 @@ func (s *Stage) claimed(ctx context.Context, name spool.Name) error {
 	defer out.Discard()
 	to := &output{&in.Header.Scope.Site.Settings, out}
 	pages, err := s.readers.convert(ctx, in.Next, func(*dump.Capture, func()) (*output, error) { return to, nil })
-	if err == nil {
+	if read(); err == nil {
 		err = out.Publish(in.End)
 	}
 	if err == nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"sync"
 
 	"webindex/pkg/codec"
 	"webindex/pkg/dump"
@@ -27,11 +28,10 @@ type reader struct {
 	settings *site.Settings
 	buffer   []byte
 	capture  dump.Capture
-	text     page.Text
 }
 
 func newReaders(pdf extract.PDFReader) readers {
-	// Twice the cores, since a reader that has finished waits for the page before its own.
+	// Twice the cores, so that one dump is read while another waits for the disk.
 	pool := make(readers, 2*runtime.GOMAXPROCS(0))
 	for range cap(pool) {
 		pool <- &reader{Reader: extract.NewReader(pdf), pdf: pdf}
@@ -48,48 +48,82 @@ type output struct {
 // router picks a capture's output. Before it publishes one, it calls settle, which waits for the pages under way.
 type router func(c *dump.Capture, settle func()) (*output, error)
 
+// conversion is one file on its way through the readers.
+type conversion struct {
+	next    func(*dump.Capture, *[]byte) error
+	route   router
+	results *sequence
+
+	mu    sync.Mutex // over the input
+	pages int
+	err   error // io.EOF at its end
+}
+
 // convert reads the captures that next gives on all cores, and writes them in their order.
 func (pool readers) convert(ctx context.Context, next func(*dump.Capture, *[]byte) error, route router) (pages int, err error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	written := make(chan struct{})
-	close(written)
-	for ; ctx.Err() == nil; pages++ {
-		r := <-pool
-		var to *output
-		if err = next(&r.capture, &r.buffer); err == nil {
-			to, err = route(&r.capture, func() { <-written })
-		}
-		if err != nil {
-			pool <- r
-			break
-		}
-		previous, own := written, make(chan struct{})
-		written = own
-		go func() {
-			err := r.read(ctx, to.settings)
-			<-previous
-			if err == nil {
-				to.Add(&r.capture.Record, &r.text)
-			} else {
-				fail(err)
+	hiring, enough := context.WithCancel(ctx)
+	defer enough()
+	c := &conversion{next: next, route: route, results: newSequence()}
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			select {
+			case r := <-pool:
+				c.work(ctx, r, fail)
+				enough()
+				pool <- r
+			case <-hiring.Done():
 			}
-			close(own)
-			if r.capture, r.text = (dump.Capture{}), (page.Text{}); cap(r.buffer) > keptBuffer {
-				r.buffer = nil
-			}
-			pool <- r
-		}()
+		})
 	}
-	<-written
-	if err == nil || errors.Is(err, io.EOF) {
-		err = context.Cause(ctx)
+	workers.Wait()
+	if c.err == nil || errors.Is(c.err, io.EOF) {
+		return c.pages, context.Cause(ctx)
 	}
-	return pages, err
+	return c.pages, c.err
 }
 
-func (r *reader) read(ctx context.Context, settings *site.Settings) error {
-	record := &r.capture.Record
+// work keeps one reader to the file's end, so that what it remembers of the site stays in the core's cache.
+func (c *conversion) work(ctx context.Context, r *reader, fail context.CancelCauseFunc) {
+	for ctx.Err() == nil {
+		into := c.take(r)
+		if into == nil {
+			return
+		}
+		if err := r.read(ctx, into); err != nil {
+			into.to = nil
+			fail(err)
+		}
+		c.results.finish(into)
+		if r.capture = (dump.Capture{}); cap(r.buffer) > keptBuffer {
+			r.buffer = nil
+		}
+	}
+}
+
+// take gives the reader the next capture, and the place for its result; or nil if there is none.
+func (c *conversion) take(r *reader) *result {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.err == nil {
+		c.err = c.next(&r.capture, &r.buffer)
+	}
+	var to *output
+	if c.err == nil {
+		to, c.err = c.route(&r.capture, c.results.settle)
+	}
+	if c.err != nil {
+		return nil
+	}
+	c.pages++
+	return c.results.begin(to)
+}
+
+func (r *reader) read(ctx context.Context, into *result) error {
+	into.record = r.capture.Record
+	record, settings := &into.record, into.to.settings
 	if record.Outcome != page.Fetched {
 		return nil
 	}
@@ -109,5 +143,5 @@ func (r *reader) read(ctx context.Context, settings *site.Settings) error {
 			r.Reader, r.settings = extract.NewReader(r.pdf), nil
 		}
 	}()
-	return r.Read(ctx, extract.Response{URL: record.URL, Header: r.capture.Header, Body: r.capture.Body}, record, &r.text)
+	return r.Read(ctx, extract.Response{URL: record.URL, Header: r.capture.Header, Body: r.capture.Body}, record, &into.text)
 }
