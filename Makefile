@@ -37,11 +37,12 @@ fuzz:
 bench: build
 	CGO_ENABLED=0 $(GO) -C pkg/bench run -pgo="$(PGO)" . $(BENCH)
 
-# Renews the profile that guides the compiler.
+# Renews the profile that guides the compiler. The compiler inlines hot calls one level deep only; with the
+# tokenizer's readTag hidden, it inlines readByte into the loops over a tag's bytes, not those loops into readTag.
 profile:
 	@set -e; dir=$$(mktemp -d); trap 'rm -rf "$$dir"' EXIT; \
 	WEBINDEX_PROFILE=$$dir $(MAKE) bench PGO=off BENCH="-runs 1 -peers none sites/memory"; \
-	$(GO) tool pprof -proto -output "$(PROFILE)" "$$dir"/*
+	$(GO) tool pprof -proto -hide 'html\.\(\*Tokenizer\)\.readTag$$' -output "$(PROFILE)" "$$dir"/*
 
 install: build
 	etc/package/stage bin "$(DESTDIR)$(PREFIX)"
