@@ -14,6 +14,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"webindex/pkg/crawl/fetch"
 	"webindex/pkg/extract"
 	"webindex/pkg/home"
@@ -24,12 +26,16 @@ import (
 // maxPublishers is how many jobs wait for the disk at a time; each ties up a thread and a few file handles.
 const maxPublishers = 32
 
+// helpersPerCore lets a connection run some pages ahead of a long one.
+const helpersPerCore = 8
+
 // Crawler runs jobs, many at a time, and keeps them polite together.
 type Crawler struct {
 	spool      spool.Spool
 	client     *fetch.Client
 	log        *slog.Logger
 	finders    chan *extract.Finder // a few for all jobs, since each keeps large buffers
+	helpers    *semaphore.Weighted  // each holds a page whose links are yet to be read
 	publishers chan struct{}
 	running    atomic.Int64
 }
@@ -41,7 +47,7 @@ func New(h *home.Home, s spool.Spool, log *slog.Logger) (*Crawler, error) {
 		return nil, err
 	}
 	c := &Crawler{
-		spool: s, client: client, log: log,
+		spool: s, client: client, log: log, helpers: semaphore.NewWeighted(int64(helpersPerCore * runtime.GOMAXPROCS(0))),
 		finders: make(chan *extract.Finder, runtime.GOMAXPROCS(0)+1), publishers: make(chan struct{}, maxPublishers),
 	}
 	for range cap(c.finders) {

@@ -24,39 +24,23 @@ const (
 // drain visits the frontier's URLs until none is left.
 func (j *Job) drain(ctx context.Context) error {
 	plan := j.crawler.Plan(ctx, &j.scope.Site)
-	workers := plan.Connections
-	if j.state.End.Delay == 0 {
-		workers++ // keeps the connections busy while another reads a page's links
-	}
 	group, ctx := errgroup.WithContext(ctx)
 	defer context.AfterFunc(ctx, func() {
 		j.mu.Lock()
 		defer j.mu.Unlock()
 		j.idle.Broadcast()
 	})()
-	fetchers := make(chan struct{}, plan.Connections)
-	for range workers {
-		group.Go(func() error { return j.work(ctx, fetchers) })
+	hurried := j.state.End.Delay == 0
+	for range plan.Connections {
+		group.Go(func() error { return j.work(ctx, group, hurried) })
 	}
 	return group.Wait()
 }
 
-// work visits URLs while it has a place among the fetchers. It gives that up only
-// to read a page's links: waking another worker costs more than recording any other answer.
-func (j *Job) work(ctx context.Context, fetchers chan struct{}) error {
-	placed := false
-	leave := func() {
-		if placed {
-			placed = false
-			<-fetchers
-		}
-	}
-	defer leave()
+// work keeps one connection busy. With no delay to wait out, it leaves a page's links to a helper and asks
+// for the next at once. It records any other answer itself, which costs less than waking a helper.
+func (j *Job) work(ctx context.Context, helpers *errgroup.Group, hurried bool) error {
 	for {
-		if !placed {
-			fetchers <- struct{}{}
-			placed = true
-		}
 		n, ok := j.next(ctx)
 		if !ok {
 			return context.Cause(ctx)
@@ -65,17 +49,27 @@ func (j *Job) work(ctx context.Context, fetchers chan struct{}) error {
 		if err != nil {
 			return err
 		}
-		if a.Record.Outcome == page.Fetched {
-			leave()
-		}
-		if _, err := j.follow(ctx, n, a); err != nil {
+		if hurried && a.Record.Outcome == page.Fetched && j.crawler.helpers.TryAcquire(1) {
+			helpers.Go(func() error {
+				defer j.crawler.helpers.Release(1)
+				return j.finish(ctx, n, a)
+			})
+		} else if err := j.finish(ctx, n, a); err != nil {
 			return err
 		}
-		j.mu.Lock()
-		j.busy--
-		j.idle.Broadcast()
-		j.mu.Unlock()
 	}
+}
+
+// finish follows the attempt at a URL that next gave.
+func (j *Job) finish(ctx context.Context, n number, a *attempt) error {
+	if _, err := j.follow(ctx, n, a); err != nil {
+		return err
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.busy--
+	j.idle.Broadcast()
+	return nil
 }
 
 // next waits for a URL to visit, as long as another worker may still find one.
