@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
+
 	"webindex/pkg/disk"
 )
 
@@ -53,6 +55,24 @@ func allNotices[T any](ctx context.Context, b board, topic string) (records []T,
 
 func (f *Folder) pin(_ context.Context, key string, record []byte) error {
 	return disk.WriteVolatile(f.disk, f.path(boardFolder, key), record)
+}
+
+// Report implements Spool. It writes over the record in place, since replacing a file makes the file system
+// write it out, and thousands of crawls report all the time. A reader that meets a torn record passes over it.
+func (f *Folder) Report(_ context.Context, p Progress) error {
+	record, err := json.Marshal(p)
+	if err != nil {
+		return err
+	}
+	file, err := f.disk.OpenReadWrite(f.path(boardFolder, progressKey(p.Site, p.Stage)), vfs.WriteCategoryUnspecified)
+	if err != nil {
+		return err
+	}
+	info, err := file.Stat()
+	if err == nil {
+		_, err = file.WriteAt(append(record, strings.Repeat(" ", max(0, int(info.Size())-len(record)))...), 0)
+	}
+	return errors.Join(err, file.Close())
 }
 
 func (f *Folder) unpin(_ context.Context, key string) error {

@@ -201,7 +201,7 @@ func checkLease(t *testing.T, a, b Spool) {
 
 func checkProgress(t *testing.T, a, b Spool) {
 	want := []Progress{{Site: 1, Stage: Retrieving, Pages: 2}, {Site: 2, Stage: Updating}}
-	for _, p := range []Progress{want[1], {Site: 1, Stage: Retrieving, Pages: 1}, want[0]} {
+	for _, p := range []Progress{want[1], {Site: 1, Stage: Retrieving, Pages: 1, Problem: "a longer record"}, want[0]} {
 		must(t, a.Report(t.Context(), p))
 	}
 	if got, err := b.Progress(t.Context()); err != nil || !reflect.DeepEqual(got, want) {
