@@ -19,6 +19,7 @@ import (
 	"webindex/pkg/dump"
 	"webindex/pkg/extract/pdf"
 	"webindex/pkg/home"
+	"webindex/pkg/program"
 	"webindex/pkg/spool"
 )
 
@@ -27,6 +28,8 @@ const (
 	filesAtOnce = 4
 	// filesInHand counts those whose output waits for the disk too. For small dumps that is most of the time.
 	filesInHand = 32
+	// handlesPerFile is twice what a dump, its claim and its two drafts take, which leaves half for the rest.
+	handlesPerFile = 14
 )
 
 // Stage parses the dumps of one spool.
@@ -63,7 +66,7 @@ func (s *Stage) Pass(ctx context.Context, wait bool) (worked bool, err error) {
 	}
 	before := s.files.Load()
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(filesInHand)
+	group.SetLimit(max(filesAtOnce, min(filesInHand, program.FileLimit()/handlesPerFile)))
 	reading := make(chan struct{}, filesAtOnce)
 	for _, name := range names {
 		if _, refused := s.refused.Load(name); !refused {

@@ -6,9 +6,9 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
-	"golang.org/x/sys/unix"
 
 	"webindex/pkg/crawl/fetch"
+	"webindex/pkg/program"
 	"webindex/pkg/spool"
 )
 
@@ -23,12 +23,7 @@ const (
 
 // connections is the setting total-connections, or as many as the limit on open files allows.
 func (s *Stage) connections() int {
-	most := s.Home.Settings.Crawl.TotalConnections
-	var files unix.Rlimit
-	if unix.Getrlimit(unix.RLIMIT_NOFILE, &files) != nil {
-		return most
-	}
-	limit := int(min(files.Cur, 1<<30))
+	most, limit := s.Home.Settings.Crawl.TotalConnections, program.FileLimit()
 	return max(1, min(most, (limit-min(spareFiles, limit/2))/filesPerJob))
 }
 
