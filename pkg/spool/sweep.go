@@ -3,6 +3,7 @@ package spool
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -12,6 +13,9 @@ import (
 // leftoverAge is how long a file must lie unused before it counts as left
 // behind: an excerpt is published a moment before its update.
 const leftoverAge = 24 * time.Hour
+
+// mostExamined bounds a sweep of the leases and the board, which have files for every site; later sweeps find the rest.
+const mostExamined = 1000
 
 // Sweep implements Spool.
 func (f *Folder) Sweep(ctx context.Context) error {
@@ -23,7 +27,8 @@ func (f *Folder) Sweep(ctx context.Context) error {
 	for _, folder := range []string{leaseFolder, boardFolder} {
 		files, listErr := f.disk.List(f.path(folder))
 		err = errors.Join(err, listErr)
-		for _, file := range files {
+		rand.Shuffle(len(files), func(i, j int) { files[i], files[j] = files[j], files[i] })
+		for _, file := range files[:min(len(files), mostExamined)] {
 			err = errors.Join(err, f.removeIfStale(f.path(folder, file)))
 		}
 	}
