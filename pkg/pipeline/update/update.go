@@ -15,12 +15,12 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/sys/unix"
 
 	"webindex/pkg/catalog"
 	"webindex/pkg/codec"
 	"webindex/pkg/home"
 	"webindex/pkg/hostdb"
+	"webindex/pkg/program"
 	"webindex/pkg/site"
 	"webindex/pkg/spool"
 )
@@ -70,11 +70,10 @@ func New(h *home.Home, s spool.Spool, log *slog.Logger, problem func(error)) *St
 // filesAtOnce is how many files are published together. Each keeps a file handle until then, or a claim that a broker must hear renewed.
 func filesAtOnce(h *home.Home) int {
 	const fewest, most = 800, 5000
-	var handles unix.Rlimit
-	if h.Settings.Spool.URL != "" || unix.Getrlimit(unix.RLIMIT_NOFILE, &handles) != nil {
+	if h.Settings.Spool.URL != "" {
 		return fewest
 	}
-	return int(min(max(handles.Cur/2, fewest), most))
+	return min(max(program.FileLimit()/2, fewest), most)
 }
 
 // Merged is how many files have been merged and published.
