@@ -17,7 +17,7 @@ import (
 )
 
 // Version is set by the build.
-var Version = "0.1.0"
+var Version = "0.2.0"
 
 // The exit statuses.
 const (
