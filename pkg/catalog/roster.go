@@ -97,7 +97,7 @@ func (w *Writer) Lost() (lost []site.ID) {
 // admit starts a site, when its first file comes.
 func (w *Writer) admit(host *hostdb.Host) {
 	scope := w.roster.Scope(host.ID)
-	w.sites[host.ID] = &Site{Site: scope.Site, Received: host.Source != "", added: host.Added}
+	w.sites[host.ID] = &Site{Site: scope.Site, Received: host.Source != "", added: host.Added, fingerprint: w.fingerprint(scope)}
 	data, err := json.Marshal(ledger{Scope: scope})
 	w.note(err)
 	w.set(partKey(host.ID, ledgerPart), data)
@@ -131,6 +131,7 @@ func (w *Writer) Remove(id site.ID) {
 func (e *editor) rescope(scope site.Scope) {
 	was, moved := e.placer, scope.Site.Root != e.Scope.Site.Root
 	e.setScope(scope)
+	e.site.fingerprint = e.w.fingerprint(scope)
 	dropped := map[*node]bool{}
 	for n := range e.all() {
 		u := e.url(n.address)
