@@ -30,8 +30,7 @@ type crew struct {
 
 // worker is what one core needs to make segments.
 type worker struct {
-	builders [families]*builder
-	// Link text is compressed without a primer, which would cost more to load and store than it saves.
+	builders    [families]*builder
 	text, links textWriter
 	growing     [families]*growingSegment
 }
@@ -105,6 +104,7 @@ func (w *Writer) takeQueued() func(*worker) error {
 	drafts := w.crew.queued
 	w.crew.queued, w.crew.queuedBytes = nil, 0
 	return func(worker *worker) error {
+		worker.links.light = true
 		if err := errors.Join(worker.text.prepare(drafts), worker.links.prepare(nil)); err != nil {
 			return err
 		}

@@ -81,7 +81,7 @@ type heapWriter struct {
 }
 
 func createHeap(db *pebble.DB, options Options, path string, segment SegmentID) (*heapWriter, error) {
-	encoder, err := newEncoder()
+	encoder, err := newEncoder(zstd.SpeedDefault)
 	if err != nil {
 		return nil, err
 	}

@@ -18,17 +18,19 @@ const (
 	primerLeast = 512 << 10 // less text than this would not repay a primer
 )
 
-func newEncoder() (*zstd.Encoder, error) {
+func newEncoder(level zstd.EncoderLevel, more ...zstd.EOption) (*zstd.Encoder, error) {
 	// Pebble sums every block, so frames need no sums of their own.
-	return zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
-		zstd.WithEncoderCRC(false), zstd.WithAllLitEntropyCompression(true), zstd.WithWindowSize(2*primerSize))
+	return zstd.NewWriter(nil, append(more, zstd.WithEncoderLevel(level), zstd.WithEncoderConcurrency(1),
+		zstd.WithEncoderCRC(false), zstd.WithAllLitEntropyCompression(true), zstd.WithWindowSize(2*primerSize))...)
 }
 
 // deflater compresses chunks of text.
 type deflater struct {
 	encoder *zstd.Encoder
 	primer  *primer // or nil
-	since   int     // bytes compressed with it
+	// light is for texts of a few lines. They have no primer, and their bytes are coded with their pack, whose many texts share one table.
+	light bool
+	since int // bytes compressed with it
 }
 
 // prepare readies the deflater for these drafts, with a new primer if it is time for one.
@@ -38,9 +40,9 @@ func (f *deflater) prepare(drafts []*draft) (err error) {
 		total += len(d.doc.Text.Body)
 	}
 	if f.encoder == nil {
-		f.encoder, err = newEncoder()
+		f.encoder, err = newEncoder(zstd.SpeedFastest, zstd.WithNoEntropyCompression(f.light))
 	}
-	if err == nil && total >= primerLeast && (f.primer == nil || f.since >= primerEvery) {
+	if err == nil && !f.light && total >= primerLeast && (f.primer == nil || f.since >= primerEvery) {
 		f.primer, f.since = &primer{sampleOf(drafts, total)}, 0
 		err = f.encoder.ResetWithOptions(nil, zstd.WithEncoderDictRaw(primerID, f.primer.sample))
 	}
