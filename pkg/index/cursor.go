@@ -64,9 +64,6 @@ func (c *Cursor) decode() bool {
 	return least <= c.next || c.fail(nil)
 }
 
-// Load reports whether Counts and Marks are good.
-func (c *Cursor) Load() bool { return c.Err == nil }
-
 // appendGaps appends the first position and then the gaps of the page IDs[at].
 func (c *Cursor) appendGaps(gaps []uint32, at int) []uint32 {
 	return c.Probe.appendGaps(gaps, c.sums[at], int(c.Counts[at]), c.sums[len(c.IDs)])

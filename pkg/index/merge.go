@@ -254,7 +254,7 @@ func (s *source) advance(id PageID) (ok bool) {
 			return false
 		}
 		if id = s.id(); len(s.stale) == 0 || !s.stale[id] {
-			return s.cursor.Load()
+			return s.cursor.Err == nil
 		}
 		id++
 	}
